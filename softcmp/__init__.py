@@ -1,0 +1,11 @@
+"""Compare soft and hard classifications of the same observations.
+
+The public names are listed in ``__init__.pyi``. Each loads on first use, so that the command
+line starts without waiting for pandas.
+"""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
