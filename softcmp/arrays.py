@@ -1,0 +1,93 @@
+"""Array types, and work on blocks of rows shared among threads."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+#: Rows of a vector that stay in cache between the steps of one visit.
+VECTOR_BLOCK = 2**17
+
+
+def row_blocks(n: int, size: int = VECTOR_BLOCK) -> list[slice]:
+    """Cut n rows into consecutive blocks; no rows give one empty block."""
+    return [slice(start, min(start + size, n)) for start in range(0, max(n, 1), size)]
+
+
+def thread_count() -> int:
+    """Count the threads to use: ``OMP_NUM_THREADS`` as process pools set it, else the cores."""
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    if setting.isdecimal():
+        return max(int(setting), 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 8)  # more only wait for memory and the interpreter's lock
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """Yield ``work(item)`` in the items' order, so that sums don't depend on the thread count."""
+    if len(items) == 1:
+        yield work(items[0])
+        return
+    with _BLAS.single_threaded(), ThreadPoolExecutor(thread_count()) as pool:
+        yield from pool.map(work, items)
+
+
+class _Blas:
+    """Holds BLAS to one thread while any of our passes, which may overlap, is running."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._passes = 0
+        self._limit: Any = None
+
+    @contextmanager
+    def single_threaded(self) -> Iterator[None]:
+        with self._lock:
+            if not self._passes:
+                self._limit = _thread_pools().limit(limits=1, user_api="blas")
+            self._passes += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._passes -= 1
+                if not self._passes:
+                    self._limit.restore_original_limits()
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+_BLAS = _Blas()
+
+
+class lazy(Generic[Result]):
+    """A cached property. Python 3.11's own holds one lock for all instances, stalling threads."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        self._compute = compute
+        self.__doc__ = compute.__doc__
+        self.__module__ = compute.__module__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Result:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value

@@ -1,0 +1,1 @@
+"""The one place where users' classifications are checked and put into a common form."""
