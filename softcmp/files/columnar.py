@@ -1,0 +1,112 @@
+"""Parquet, Feather and .npy files as sources."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from softcmp.errors import SoftcmpError
+from softcmp.files.cells import as_text
+from softcmp.files.source import BATCH_CELLS, Batch, Request, Source, head_length
+
+Columns = list[pa.Array]
+
+
+def open_arrow(path: Path, name: str, file_format: str) -> Source:
+    """Open a Parquet file or folder, or a Feather file. A pandas index comes first."""
+    import pyarrow.dataset  # slow to import
+
+    with _damage_reported(name):
+        dataset = pyarrow.dataset.dataset(path, format=file_format, partitioning="hive")
+        if path.is_dir():  # part.2 holds the rows before those of part.10
+            files = sorted(dataset.files, key=lambda file: (len(file), file))
+            dataset = pyarrow.dataset.dataset(
+                files, format=file_format, partitioning="hive", partition_base_dir=str(path)
+            )
+    stored = dataset.schema.names
+    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
+    order = sorted(range(len(stored)), key=lambda i: stored[i] not in index)
+    unnamed = ("__index_level_0__", "__null_dask_index__")
+    names = ["" if stored[i] in unnamed else stored[i] for i in order]
+    if not names:
+        raise SoftcmpError(f"{name} holds no Parquet or Feather data.")
+
+    def batches(rows: int) -> Iterator[Columns]:
+        for batch in dataset.to_batches(batch_size=rows, batch_readahead=2, fragment_readahead=1):
+            yield _flattened([batch.column(i) for i in order])
+
+    return _source(name, names, len(names), batches)
+
+
+def _flattened(columns: Columns) -> Columns:
+    """Blank out nested and binary columns, such as geometries, which hold no classes."""
+    odd = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
+    return [
+        pa.nulls(len(column), pa.string()) if any(test(column.type) for test in odd) else column
+        for column in columns
+    ]
+
+
+def open_npy(path: Path, name: str) -> Source:
+    """Open an array of one or two dimensions without loading it, and never a pickle."""
+    try:
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+    except (ValueError, EOFError) as error:
+        raise SoftcmpError(
+            f"{name} is cut off, or holds Python objects, which are unsafe to load ({error}) "
+            "Save numbers, or text with astype(str)."
+        ) from None
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufUS" or not array.size:
+        raise SoftcmpError(
+            f"{name} holds {array.dtype} in the shape {array.shape}. "
+            "Save a vector of labels or a matrix with a row for each observation."
+        )
+    length = len(array)
+    dtype = str if array.dtype.kind in "US" else array.dtype.newbyteorder("=")
+    dtype = np.float32 if dtype == np.float16 else dtype
+
+    def batches(rows: int) -> Iterator[Columns]:
+        for start in range(0, length, rows):
+            # A map of its own for each batch lets go of the pages that were read.
+            block = np.load(path, mmap_mode="r").reshape(length, -1)[start : start + rows]
+            yield [pa.array(column) for column in np.array(block.T, dtype, order="C")]
+
+    return _source(name, None, array.size // length, batches)
+
+
+def _source(
+    name: str, names: list[str] | None, width: int, batches: Callable[[int], Iterator[Columns]]
+) -> Source:
+    length = head_length(width, name)
+    head = [] if names is None else [[each.strip() for each in names]]
+    complete = True
+    with _damage_reported(name):
+        for columns in batches(length):
+            if len(head) >= length:
+                complete = False
+                break
+            texts = [as_text(column).to_pylist() for column in columns]
+            head.extend(map(list, zip(*texts, strict=True)))
+
+    def read(_: Request) -> Iterator[Batch]:
+        first = 1
+        with _damage_reported(name):
+            for columns in batches(max(BATCH_CELLS // width, 256)):
+                yield Batch(columns, _counted_from(first, name))
+                first += len(columns[0])
+
+    return Source(name, head, complete, read, header=names is not None)
+
+
+def _counted_from(first: int, name: str) -> Callable[[int], str]:
+    return lambda row: f"{name}, row {first + row}"
+
+
+@contextmanager
+def _damage_reported(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (pa.ArrowException, OSError) as error:
+        raise SoftcmpError(f"{name} is damaged or cannot be read: {error}") from None

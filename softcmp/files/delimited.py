@@ -1,0 +1,322 @@
+"""Delimited text as a source: cut at line ends into chunks, which Arrow parses in parallel."""
+
+import codecs
+import csv
+import io
+import zlib
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import IO, NamedTuple
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from softcmp.errors import SoftcmpError
+from softcmp.files.cells import parse_number
+from softcmp.files.options import ReadOptions
+from softcmp.files.source import (
+    HEAD_ROWS,
+    Batch,
+    Request,
+    Row,
+    Source,
+    batch_of_rows,
+    head_length,
+    is_comment,
+    reach,
+)
+
+CHUNK_BYTES = 4 << 20
+MAX_LINE_BYTES = 16 << 20
+_HEAD_BYTES = 32 << 20
+_SAMPLE_BYTES = 1 << 18
+
+Opener = Callable[[], IO[bytes]]
+
+
+class _Chunk(NamedTuple):
+    """Whole lines in UTF-8, each ending in a line feed."""
+
+    data: bytes
+    line: int
+    open_quote: bool
+
+
+def open_delimited(opener: Opener, name: str, options: ReadOptions) -> Source:
+    """Open delimited text in any of the usual encodings and dialects."""
+    text = _Text(opener, name, options.encoding or _encoding(opener, name))
+    with closing(text.chunks()) as chunks:  # type: ignore[type-var]
+        first = next(chunks, None)
+        if first is None:
+            raise SoftcmpError(f"{name} is empty.")
+        # A transposed matrix has few and long lines, and is known only by all of them.
+        while len(first.data) < _HEAD_BYTES and _count(first.data, "\n") < 256:
+            if not (more := next(chunks, None)):
+                break
+            first = _Chunk(first.data + more.data, 1, more.open_quote)
+        complete = next(chunks, None) is None
+    separator = options.separator or _separator(first, name)
+    lines, head = [], []
+    for line, row in _rows(first, separator, name):
+        lines.append(line)
+        head.append(row)
+        if len(head) > head_length(len(row), name):
+            complete = False
+            break
+    read = partial(_batches, text, separator, lines)
+    return Source(name, head, complete, read, separator=separator)
+
+
+def _encoding(opener: Opener, name: str) -> str:
+    with opener() as stream:
+        sample = _read(stream, CHUNK_BYTES, name)
+    if len(sample) == CHUNK_BYTES:  # end between characters, in UTF-8 and UTF-16 alike
+        ends = range(CHUNK_BYTES - 2, 0, -2)
+        sample = sample[: next((end for end in ends if sample[end] < 0x80), 0)]
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise SoftcmpError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook, Parquet, "
+            "Feather or .npy file. If it is text, give encoding=."
+        )
+    return match.encoding
+
+
+def _read(stream: IO[bytes], size: int, name: str) -> bytes:
+    try:
+        return stream.read(size)
+    except (EOFError, OSError, zlib.error) as error:
+        raise SoftcmpError(f"{name} is damaged or cut off: {error}.") from None
+
+
+def _count(data: bytes, character: str) -> int:
+    """Count as `bytes.count` does, several times faster."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+@dataclass(frozen=True)
+class _Text:
+    opener: Opener
+    name: str
+    encoding: str
+
+    def chunks(self) -> Iterator[_Chunk]:
+        """Cut the text at line ends that are outside quotes, leaving off blank lines at its end."""
+        line, rest = 1, b""
+        for block in self._blocks():
+            data = rest + block
+            if b"\0" in block:
+                line += data.count(b"\n", 0, data.index(b"\0"))
+                raise SoftcmpError(
+                    f"{self.name}, line {line} holds a zero byte, so the file is damaged or is "
+                    'not text. For UTF-16 without its mark, give encoding="utf-16-le".'
+                )
+            # The last filled line is held back, with any blank ones after it.
+            end = data.rfind(b"\n", 0, len(data.rstrip())) + 1
+            open_quote = b'"' in data and (_count(data, '"') - data.count(b'"', end)) % 2 == 1
+            if open_quote and (quote := data.rfind(b'"', 0, end)) > end - _SAMPLE_BYTES:
+                end, open_quote = _before_quote(data, quote, end)
+            rest = data[end:]
+            if len(rest) > MAX_LINE_BYTES:
+                raise SoftcmpError(
+                    f"{self.name}, line {line} is longer than the limit of "
+                    f"{MAX_LINE_BYTES >> 20} MB. Save it with a row for each observation."
+                )
+            if end and len(data) >= CHUNK_BYTES // 2:
+                yield _Chunk(data[:end], line, open_quote)
+                line += _count(data, "\n") - rest.count(b"\n")
+            else:
+                rest = data
+        if filled := len(rest.rstrip()):
+            rest = rest[:filled] + rest[filled:].partition(b"\n")[0] + b"\n"
+            yield _Chunk(rest, line, _count(rest, '"') % 2 == 1)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Yield the file in UTF-8 with no mark and with line feeds for line ends."""
+        try:
+            "".encode(self.encoding)
+            codec = codecs.lookup(self.encoding)
+        except LookupError:
+            raise SoftcmpError(f"encoding= got {self.encoding!r}, which is unknown.") from None
+        with self.opener() as stream:
+            blocks = iter(partial(_read, stream, CHUNK_BYTES, self.name), b"")
+            if codec.name != "utf-8":
+                blocks = (text.encode() for text in codecs.iterdecode(blocks, codec.name))
+            skip = codecs.BOM_UTF8
+            try:
+                for block in blocks:
+                    block = block.removeprefix(skip)
+                    skip = b"\n" if block.endswith(b"\r") else b""
+                    if b"\r" in block:
+                        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    yield block
+            except UnicodeError:
+                raise SoftcmpError(
+                    f"{self.name} is cut off, or is not in {codec.name}. Give its encoding=."
+                ) from None
+
+
+def _before_quote(data: bytes, quote: int, end: int) -> tuple[int, bool]:
+    """Move a cut that falls inside quotes back to the start of that row, if there is one."""
+    cut = end
+    for _ in range(100):
+        cut = data.rfind(b"\n", 0, min(quote, cut - 1)) + 1
+        if data.count(b'"', cut, end) % 2:
+            return cut, False
+        if not cut:
+            break
+    return end, True
+
+
+def _rows(chunk: _Chunk, separator: str, name: str) -> Iterator[tuple[int, Row]]:
+    """Yield each row's line number and its cells, without their outer spaces."""
+    try:
+        text = chunk.data.decode()
+    except UnicodeDecodeError as error:
+        line = chunk.line + chunk.data.count(b"\n", 0, error.start)
+        raise SoftcmpError(
+            f'{name}, line {line} is not in UTF-8. Give encoding=, such as encoding="cp1252".'
+        ) from None
+    lines: Iterator[str] = io.StringIO(text, newline="\n")
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=chunk.open_quote)
+    line = chunk.line
+    try:
+        for row in reader:
+            yield line, [cell.strip() for cell in row]
+            line = chunk.line + reader.line_num
+    except csv.Error:
+        raise SoftcmpError(
+            f"{name}, line {line} opens a quote that is never closed, or has a cell longer than "
+            f"the limit of {csv.field_size_limit():,} characters."
+        ) from None
+
+
+def _separator(first: _Chunk, name: str) -> str:
+    """Choose the separator under which the rows agree on a number of fields above one.
+
+    `csv.Sniffer` counts characters, not fields, so decimal commas and titles mislead it.
+    """
+    end = first.data.find(b"\n", _SAMPLE_BYTES) + 1 or None
+    sample = _Chunk(first.data[:end], 1, open_quote=False)
+
+    def split(separator: str) -> list[Row]:
+        rows = (row for _, row in islice(_rows(sample, separator, name), HEAD_ROWS))
+        with suppress(SoftcmpError):  # under the wrong separator, a long line is one long cell
+            return [row for row in rows if reach(row) and not is_comment(row)]
+        return []
+
+    for separator in "\t;|,":
+        rows = split(separator)
+        if sum(len(row) > 1 for row in rows) * 2 > len(rows) or _agree(rows[len(rows) // 2 :]):
+            if separator == "," and _decimal_commas(split(" ")):
+                return " "
+            return separator
+    return " " if _spaces_separate(split(" "), sample.data, name) else ","
+
+
+def _agree(rows: list[Row]) -> bool:
+    return len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+
+
+def _decimal_commas(rows: list[Row]) -> bool:
+    """Tell whether rows that were split at spaces end in numbers such as 0,25."""
+    rows = rows[len(rows) // 2 :]
+    numbers = (parse_number(cell, ",") for row in rows for cell in row[1:])
+    return (
+        _agree(rows)
+        and not any(row[0].endswith(",") for row in rows)
+        and (len(rows[0]) > 2 and None not in numbers)
+    )
+
+
+def _spaces_separate(rows: list[Row], text: bytes, name: str) -> bool:
+    """Tell columns with spaces between them from one column of names with spaces in them."""
+    if not rows or (width := Counter(map(len, rows)).most_common(1)[0][0]) == 1:
+        return _agree(rows[1:])
+    body = [row for row in rows[1:] if len(row) == width] or rows
+    firsts = {row[0] for row in body}
+    if all(parse_number(cell, ".") is not None for cell in body[-1]) or b'" ' in text:
+        return True
+    if len(firsts) == len(body) > 2 or any(
+        "." in row[-1] and parse_number(row[-1], ".") for row in body
+    ):
+        return True
+    if len(body) < len(rows) - 1 or len(rows[0]) < width or len(firsts) == 1:
+        return False
+    raise SoftcmpError(
+        f"{name} has lines such as {' '.join(body[0])!r}, which could be one name or {width} "
+        'columns. Give separator="comma" for one name or separator="space" for columns.'
+    )
+
+
+def _batches(text: _Text, separator: str, lines: list[int], request: Request) -> Iterator[Batch]:
+    first_line = lines[request.start]
+    workers = min(pa.cpu_count(), 8)
+    with ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Batch]] = deque()
+        for chunk in text.chunks():
+            if (above := first_line - chunk.line) > 0:
+                *skipped, data = chunk.data.split(b"\n", above)
+                chunk = _Chunk(data, chunk.line + len(skipped), _count(data, '"') % 2 == 1)
+            pending.append(pool.submit(_parse, chunk, separator, text.name, request))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _parse(chunk: _Chunk, separator: str, name: str, request: Request) -> Batch:
+    """Parse with Arrow, or row by row where lines are uneven or one has to be named."""
+
+    def data_rows() -> Iterator[tuple[int, Row]]:
+        for line, row in _rows(chunk, separator, name):
+            # In a single column, a blank line is the only way to write a missing value.
+            if not is_comment(row) and (request.width == 1 or len(row) > 1 or reach(row)):
+                yield line, row
+
+    def place(row: int) -> str:
+        return f"{name}, line {next(islice(data_rows(), row, None))[0]}"
+
+    if _is_plain(chunk, separator):
+        for numeric in (request.numeric, ()):  # percent signs and the like need text
+            with suppress(pa.ArrowInvalid):
+                table = _arrow_table(chunk.data, separator, request._replace(numeric=numeric))
+                return Batch([column.combine_chunks() for column in table.columns], place)
+    return batch_of_rows([row for _, row in data_rows()], request.width, place)
+
+
+def _is_plain(chunk: _Chunk, separator: str) -> bool:
+    """Tell whether Arrow splits these lines as `_rows` does."""
+    data = chunk.data
+    if chunk.open_quote or (b"#" in data and (b"# " in data or b"##" in data or b"#\n" in data)):
+        return False
+    if separator == " ":
+        return not any(run in data for run in (b"  ", b"\t", b" \n", b"\n "))
+    return b" " not in data or separator.encode() + b' "' not in data
+
+
+def _arrow_table(data: bytes, separator: str, request: Request) -> pa.Table:
+    types = {
+        str(i): pa.float64() if i in request.numeric else pa.string() for i in range(request.width)
+    }
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(data),
+        pyarrow.csv.ReadOptions(
+            column_names=list(types), use_threads=False, block_size=len(data) + 1
+        ),
+        pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=request.width > 1),
+        pyarrow.csv.ConvertOptions(
+            column_types=types, null_values=["", *request.missing], decimal_point=request.decimal
+        ),
+    )

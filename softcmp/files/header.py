@@ -1,0 +1,244 @@
+"""Find the table in a source: below any title, with or without a header."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import median_high
+
+import numpy as np
+
+from softcmp.errors import SoftcmpError
+from softcmp.files.cells import NUMBER, parse_number, unguarded
+from softcmp.files.columns import (
+    ID_WORDS,
+    LABEL_WORDS,
+    MEASURE_WORDS,
+    Column,
+    matrix_of,
+    row_total,
+    words_of,
+)
+from softcmp.files.options import ReadOptions
+from softcmp.files.source import Batch, Request, Row, Source, is_comment, reach
+
+_HEADER_WORDS = ID_WORDS | LABEL_WORDS | MEASURE_WORDS | {"x", "y"}
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_MOST_TITLE_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The table in a source, with a look at the top of each column."""
+
+    source: Source
+    columns: list[Column]
+    request: Request
+    header: bool
+    titles: int  # lines of text above the table
+
+    def batches(self, numeric: Sequence[Column] = ()) -> Iterator[Batch]:
+        """Read the rows below the header."""
+        return self.source.read(self.request._replace(numeric={c.position for c in numeric}))
+
+
+@dataclass(frozen=True)
+class FirstRow:
+    """Whether the first row is a header: the answers that are possible, the likelier first."""
+
+    answers: tuple[bool, ...]
+    even: bool = False  # neither is the likelier
+
+
+_HEADER, _DATA = FirstRow((True,)), FirstRow((False,))
+_EITHER = FirstRow((True, False), even=True)
+
+
+def find_grids(source: Source, options: ReadOptions) -> tuple[list[Grid], bool]:
+    """Give each way to read the first row, the likelier first, and whether they are even."""
+    filled = [row for row in source.head if reach(row) and not is_comment(row)]
+    if not filled:
+        raise SoftcmpError(f"{source.name} is empty.")
+    width = Counter(map(len, filled[len(filled) // 3 :])).most_common(1)[0][0]
+    look = _Look(source.head, width, options.decimal or _decimal(source, filled), options.missing)
+    if source.header is not None:
+        return [look.grid(source, 0, source.head[0] if source.header else None)], False
+
+    top = look.top()
+    if options.header is not False and (named := look.names_above(top)):
+        return [look.grid(source, *named)], False
+    first = look.judge(top) if options.header is None else FirstRow((options.header,))
+    names = source.head[top]
+    grids = [
+        look.grid(source, top, names if answer else None)
+        for answer in first.answers
+        if not answer or look.below(top) or len(first.answers) == 1
+    ]
+    return grids, first.even and len(grids) > 1
+
+
+def either_way(grid: Grid) -> SoftcmpError:
+    """Make the error for a first row that nothing settles."""
+    first = ", ".join(repr(column.name or "") for column in grid.columns[:5])
+    return SoftcmpError(
+        f"The first row of {grid.source.name} ({first}) could be a header or an observation. "
+        "Give header=True or header=False."
+    )
+
+
+def _decimal(source: Source, rows: list[Row]) -> str:
+    """Choose the decimal mark by the numbers that cannot be thousands, as 1,234 can."""
+    cells = [cell for row in rows[:500] for cell in row[:50] if len(cell) < 400]
+    marked = {m: [c for c in cells if m in c and NUMBER[m].match(c)] for m in ".,"}
+    sure = {m: sum(not _THOUSANDS.fullmatch(cell) for cell in marked[m]) for m in ".,"}
+    if source.separator == ";" and marked["."] and not sure["."] and not sure[","]:
+        raise SoftcmpError(
+            f"In {source.name}, the point in {marked['.'][0]} could mark decimals or thousands. "
+            'Give decimal=".", or save the numbers without thousands separators.'
+        )
+    return "," if sure[","] > sure["."] else "."
+
+
+@dataclass(frozen=True)
+class _Look:
+    """The head of a source, with what it takes to read its cells."""
+
+    head: list[Row]
+    width: int
+    decimal: str
+    missing: tuple[str, ...]
+
+    def below(self, row: int) -> list[Row]:
+        rows = self.head[row + 1 :]
+        return [each for each in rows if reach(each) and not is_comment(each)]
+
+    def columns(self, rows: list[Row], names: Row | None = None) -> list[Column]:
+        rows = [row for row in rows if len(row) >= self.width] or [[""] * self.width]
+        if names is not None:
+            names = [unguarded(name) for name in names] + [""] * (self.width - len(names))
+        return [
+            Column(
+                i,
+                None if names is None else names[i],
+                ["" if row[i] in self.missing else row[i] for row in rows],
+                self.decimal,
+            )
+            for i in range(self.width)
+        ]
+
+    def grid(self, source: Source, top: int, names: Row | None) -> Grid:
+        start = top + (names is not None)
+        if not (rows := self.below(start - 1)):
+            raise SoftcmpError(f"{source.name} has a header but no rows.")
+        if names is not None and reach(names) > self.width:
+            raise SoftcmpError(
+                f"{source.name} has {reach(names)} names in its header but {self.width} fields "
+                "in its rows. Look for a cut-off file, or a separator in a name."
+            )
+        request = Request(start, self.width, (), self.decimal, self.missing)
+        titles = sum(map(any, self.head[:top]))
+        return Grid(source, self.columns(rows, names), request, names is not None, titles)
+
+    def top(self) -> int:
+        """Find the first row of the table."""
+        usual = median_high(map(reach, self.below(-1)))
+        top = next(
+            i
+            for i, row in enumerate(self.head)
+            if reach(row)
+            and not is_comment(row)
+            and (reach(row) >= usual or self._starts_as_data(row))
+        )
+        # A title as wide as the table shows only by the plain header that follows it.
+        for i in range(top + 1, min(top + _MOST_TITLE_ROWS, len(self.head) - 1)):
+            row, after_gap = self.head[i], not reach(self.head[i - 1])
+            if reach(row) < usual or is_comment(row):
+                continue
+            known = all(word in _HEADER_WORDS for word in words_of(row[0]) or ["?"])
+            if known or (after_gap and self.width > 1) or reach(self.head[top]) > self.width:
+                later = {cell for each in self.below(i) for cell in each[:50]} - {""}
+                above = {cell for each in self.head[top:i] for cell in each}
+                if later.isdisjoint(above) and self._plain_header(i):
+                    return i
+        return top
+
+    def _starts_as_data(self, row: Row) -> bool:
+        """Tell a row that lacks its last values from a title."""
+        if len(row) < self.width:
+            return False
+        return row[0] in self.missing or sum(map(bool, row)) > max(2, self.width // 2)
+
+    def _plain_header(self, row: int) -> bool:
+        return bool(self.below(row)) and self.judge(row) == _HEADER
+
+    def names_above(self, top: int) -> tuple[int, Row] | None:
+        """Find a header that is one field short, as R writes it, or a comment, as NumPy does."""
+        row = self.head[top - 1] if top else []
+        if is_comment(row):
+            row = row[1:] if row[0] == "#" else [row[0].lstrip("# "), *row[1:]]
+            fits = len(row) == self.width > 1 and not any(" " in name for name in row)
+        else:
+            fits = reach(row) == len(row) == self.width - 1 > 0
+            fits = fits and self.columns(self.below(top - 1))[0].distinct == 1
+            row = ["", *row]
+        return (top - 1, row) if fits and not self._plain_header(top) else None
+
+    def judge(self, top: int) -> FirstRow:
+        """Weigh whether a row names the columns below it."""
+        row = self.head[top] + [""] * self.width
+        if not (below := self.below(top)):
+            return _DATA if parse_number(row[0], self.decimal) is not None else _HEADER
+        columns = [column for column in self.columns(below[:500]) if column.filled]
+        pairs = [(row[column.position], column) for column in columns]
+        if len(pairs) > 1 and not pairs[0][0] and pairs[0][1].distinct == 1:
+            if all(cell for cell, _ in pairs[1:]) and not pairs[0][1].fractional:
+                return _HEADER
+        pairs = [(cell, column) for cell, column in pairs if cell and cell not in self.missing]
+        numbers = [(parse_number(cell, self.decimal), c) for cell, c in pairs if c.numeric]
+        if any(n is None and row[c.position] not in c.cells for n, c in numbers):
+            return _HEADER
+        texts = [(cell, column) for cell, column in pairs if not column.numeric]
+        new = [(cell, column) for cell, column in texts if cell not in column.cells]
+        if any(_names_a_column(cell, column) for cell, column in new) and (
+            len(new) == len(texts) and not any(c.fractional and n and n % 1 for n, c in numbers)
+        ):
+            return _HEADER
+        if len(new) < len(texts) or not pairs:
+            return _DATA
+        if numbers:
+            return _judge_numbers([math.nan if n is None else n for n, _ in numbers], numbers)
+        ids = [(cell, c) for cell, c in new if c.distinct == 1 and len(c.filled) > 2]
+        for cell, column in ids:
+            if len(shapes := set(map(_shape, column.filled))) == 1:
+                return _DATA if _shape(cell) in shapes else _HEADER
+        return _HEADER if sum(column.distinct <= 0.5 for _, column in new) > 1 else _EITHER
+
+
+def _names_a_column(cell: str, column: Column) -> bool:
+    """Tell a name such as cluster_id from a value such as Cluster 9 above Cluster 1."""
+    words = words_of(cell)
+    shared = {word for value in set(column.filled) for word in words_of(value)}
+    return cell == "V1" or (not _HEADER_WORDS.isdisjoint(words) and shared.isdisjoint(words))
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell)
+
+
+def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]]) -> FirstRow:
+    """Weigh whether numbers above numbers are the names of numbered classes."""
+    columns = [column for _, column in below]
+    if len(set(first)) < len(first) or not all(number.is_integer() for number in first):
+        return _DATA
+    counting = first[0] in (0, 1) and bool((np.diff(first) == 1).all())
+    if len(first) == 1:  # pandas calls a Series that has no name 0
+        return FirstRow((False, True)) if counting and first[0] == 0 else _DATA
+    total, _ = row_total(matrix_of(columns))
+    if not math.isnan(total):
+        if abs(sum(first) / total - 1) > 0.05:
+            return _HEADER
+        return _EITHER if counting else _DATA
+    if counting and all(column.fractional for column in columns):
+        return _HEADER
+    return FirstRow((False, True)) if counting else _DATA

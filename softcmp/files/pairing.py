@@ -1,0 +1,46 @@
+"""Let files of the same observations settle what each leaves open by itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from softcmp.files.reading import ClassificationFile, Reading
+
+
+def settle(files: Sequence[ClassificationFile], length: Callable[[Reading], int]) -> list[Reading]:
+    """Choose the readings under which the files have one length.
+
+    That decides whether a first row is a header, and whether blank rows are observations. If no
+    one length does, each file is read as it would be alone. `length` counts a reading's rows.
+    """
+    if not any(file.even for file in files):
+        likeliest = [file.reading() for file in files]
+        if len(set(map(length, likeliest))) == 1:
+            return likeliest
+    choices: list[dict[int, list[Reading]]] = [{} for _ in files]
+    for file, by_length in zip(files, choices, strict=True):
+        for reading in _readings(file):
+            by_length.setdefault(length(reading), []).append(reading)
+    shared = [n for n in choices[0] if all(n in by_length for by_length in choices)]
+    # A file that is sure of its first row vouches for the length of the others.
+    if len(shared) > 1 and not all(file.even for file in files):
+        sure = next(file.reading() for file in files if not file.even)
+        shared = [n for n in shared if n == length(sure)]
+    if len(shared) == 1:
+        found = [by_length[shared[0]] for by_length in choices]
+        if all(len({each.grid.header for each in readings}) == 1 for readings in found):
+            return [readings[0] for readings in found]
+    return [file.reading() for file in files]
+
+
+def _readings(file: ClassificationFile) -> Iterator[Reading]:
+    for reading in file.readings:
+        yield reading
+        if reading.layout.ids is None:
+            yield replace(reading, keep_blank=False)
+
+
+def only_row_numbers(reading: Reading) -> bool:
+    """Tell whether a file's ids are the row numbers that R counts from 1 and pandas from 0."""
+    ids = reading.layout.ids
+    wide = reading.layout.kind in ("labels", "memberships")
+    return wide and ids is not None and ids.unnamed and ids.counts_rows
