@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import math
 import zlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
@@ -18,9 +19,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from softcmp.arrays import thread_count
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import parse_number
-from softcmp.files.options import ReadOptions
+from softcmp.files.options import SEPARATORS, ReadOptions
 from softcmp.files.source import (
     HEAD_ROWS,
     Batch,
@@ -37,6 +39,7 @@ CHUNK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
 _HEAD_BYTES = 32 << 20
 _SAMPLE_BYTES = 1 << 18
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 Opener = Callable[[], IO[bytes]]
 
@@ -62,7 +65,9 @@ def open_delimited(opener: Opener, name: str, options: ReadOptions) -> Source:
                 break
             first = _Chunk(first.data + more.data, 1, more.open_quote)
         complete = next(chunks, None) is None
-    separator = options.separator or _separator(first, name)
+    separator = SEPARATORS.get(options.separator or "", options.separator) or _separator(
+        first, name
+    )
     lines, head = [], []
     for line, row in _rows(first, separator, name):
         lines.append(line)
@@ -80,15 +85,15 @@ def _encoding(opener: Opener, name: str) -> str:
     if len(sample) == CHUNK_BYTES:  # end between characters, in UTF-8 and UTF-16 alike
         ends = range(CHUNK_BYTES - 2, 0, -2)
         sample = sample[: next((end for end in ends if sample[end] < 0x80), 0)]
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    # Tables are not prose, so no reading is too messy, and the strictest that fits is right.
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    possible = [each for match in matches for each in match.could_be_from_charset]
+    if not possible:
         raise SoftcmpError(
             f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook, Parquet, "
             "Feather or .npy file. If it is text, give encoding=."
         )
-    return match.encoding
+    return min(possible, key=_ENCODINGS.index)
 
 
 def _read(stream: IO[bytes], size: int, name: str) -> bytes:
@@ -262,7 +267,7 @@ def _spaces_separate(rows: list[Row], text: bytes, name: str) -> bool:
 
 def _batches(text: _Text, separator: str, lines: list[int], request: Request) -> Iterator[Batch]:
     first_line = lines[request.start]
-    workers = min(pa.cpu_count(), 8)
+    workers = thread_count()
     with ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[Batch]] = deque()
         for chunk in text.chunks():

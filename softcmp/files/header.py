@@ -150,12 +150,16 @@ class _Look:
             and not is_comment(row)
             and (reach(row) >= usual or self._starts_as_data(row))
         )
+        if self.head[top][0].lower() in ("", "id") and self._plain_header(top):
+            return top
         # A title as wide as the table shows only by the plain header that follows it.
         for i in range(top + 1, min(top + _MOST_TITLE_ROWS, len(self.head) - 1)):
             row, after_gap = self.head[i], not reach(self.head[i - 1])
             if reach(row) < usual or is_comment(row):
                 continue
-            known = all(word in _HEADER_WORDS for word in words_of(row[0]) or ["?"])
+            known = _HEADER_WORDS.issuperset(words_of(row[0]) or ["?"]) and not any(
+                "." in cell for cell in row
+            )
             if known or (after_gap and self.width > 1) or reach(self.head[top]) > self.width:
                 later = {cell for each in self.below(i) for cell in each[:50]} - {""}
                 above = {cell for each in self.head[top:i] for cell in each}
@@ -191,9 +195,10 @@ class _Look:
             return _DATA if parse_number(row[0], self.decimal) is not None else _HEADER
         columns = [column for column in self.columns(below[:500]) if column.filled]
         pairs = [(row[column.position], column) for column in columns]
-        if len(pairs) > 1 and not pairs[0][0] and pairs[0][1].distinct == 1:
-            if all(cell for cell, _ in pairs[1:]) and not pairs[0][1].fractional:
-                return _HEADER
+        if [bool(cell) for cell, _ in pairs] == [False] + [True] * max(len(pairs) - 1, 1) and (
+            columns[0].distinct == 1 and not columns[0].fractional
+        ):
+            return _HEADER  # only the row names have no name
         pairs = [(cell, column) for cell, column in pairs if cell and cell not in self.missing]
         numbers = [(parse_number(cell, self.decimal), c) for cell, c in pairs if c.numeric]
         if any(n is None and row[c.position] not in c.cells for n, c in numbers):

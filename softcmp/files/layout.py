@@ -14,6 +14,7 @@ from softcmp.files.cells import as_text
 from softcmp.files.columns import MEMBERSHIP_WORDS, Column, matching, matrix_of, pick, row_total
 from softcmp.files.header import Grid
 from softcmp.files.membership_columns import (
+    adding_up,
     adds_up_alike,
     families,
     find_memberships,
@@ -21,6 +22,7 @@ from softcmp.files.membership_columns import (
 )
 from softcmp.files.options import ReadOptions
 
+_NOTE_WORDS = frozenset({"note", "notes", "comment", "comments", "remark", "remarks"})
 _ENOUGH_ROWS = 20  # to judge a column by how often its values repeat
 
 
@@ -138,11 +140,17 @@ def _could_be_ids(column: Column, columns: Sequence[Column], *, leading: bool) -
         return leading or many or len(numeric) > 1
     if any(column in family for family in families(numeric)) and not column.counts_rows:
         return False
-    if len(numeric) > 1:
-        values = matrix_of(numeric)
-        if min(row_total(values)[1], row_total(values.T)[1]) < 0.005:
-            return False
+    if column.numbers.max() <= 10_000 and _completes_memberships(column, numeric):
+        return False
     return leading or (many and np.ptp(column.numbers) == len(column.numbers) - 1)
+
+
+def _completes_memberships(column: Column, numeric: list[Column]) -> bool:
+    """Tell whether whole numbers that never repeat are percentages, and so no ids."""
+    if len(numeric) > 1 and row_total(matrix_of(numeric).T)[1] < 0.005:
+        return True
+    others = [each for each in numeric if each is not column]
+    return not adding_up(others) and any(column in group for group in adding_up(numeric))
 
 
 def _without_row_numbers(columns: Sequence[Column]) -> list[Column]:
@@ -169,7 +177,7 @@ def _coordinates(columns: Sequence[Column]) -> list[Column]:
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
     coordinates = _coordinates(columns)
     found = [c for c in columns if c not in coordinates and _could_be_labels(c)]
-    return [c for c in found if c.words[-1:] not in (["notes"], ["note"], ["comment"])]
+    return [c for c in found if not c.says(_NOTE_WORDS)] or found
 
 
 def _could_be_labels(column: Column) -> bool:
@@ -255,7 +263,7 @@ def _find_long(grid: Grid, columns: Sequence[Column]) -> Layout | None:
         return None
     pairs = len(set(zip(ids.cells, classes.cells, strict=True))) / len(ids.cells)
     adds_up = _group_error(ids, value) < 0.01
-    if pairs < 1 and not (pairs > 0.5 and (adds_up or (named and ids.says_id))):
+    if pairs < 1 and not (pairs > 0.5 and (adds_up or ids.says_id)):
         return None
     if not adds_up and not named and not 0 <= value.numbers.min() <= value.numbers.max() <= 1:
         return None

@@ -13,16 +13,21 @@ from softcmp.files.columns import Column, matrix_of, row_total
 _MOST_BESIDE = 6  # other numeric columns on either side of a run of memberships
 
 
-def find_memberships(columns: Sequence[Column], file: str) -> list[Column]:
-    """Choose the numeric columns whose rows add up to 1, 100 or the like; none if none do."""
+def adding_up(columns: Sequence[Column]) -> dict[tuple[Column, ...], float]:
+    """Find the sets of columns whose rows add up to 1, 100 or the like, and how far off each is."""
     groups = families(columns)
-    errors = {group: _error(group) for group in _candidates(columns, groups) if len(group) > 1}
-    fits = {
-        group: error
-        for group, error in errors.items()
-        if math.isfinite(error)
-        and (len(group) == len(columns) or _stands_apart(group, groups, error))
+    errors = {group: _error(group) for group in set(_candidates(columns, groups)) if len(group) > 1}
+    return {
+        group: errors[group]
+        for group in sorted(errors, key=lambda group: [column.position for column in group])
+        if math.isfinite(errors[group])
+        and (len(group) == len(columns) or _stands_apart(group, groups, errors[group]))
     }
+
+
+def find_memberships(columns: Sequence[Column], file: str) -> list[Column]:
+    """Choose the numeric columns that hold memberships; none if no set of them adds up."""
+    fits = adding_up(columns)
     if not fits:
         return []
     # Leaving out a rare class can fit as well by rounding, so the largest close fit wins.
@@ -32,7 +37,7 @@ def find_memberships(columns: Sequence[Column], file: str) -> list[Column]:
         if set(other).isdisjoint(best):
             raise SoftcmpError(
                 f"{file} holds two sets of memberships, {some((c.title for c in best), 2)} and "
-                f"{some((c.title for c in other), 2)}. Choose one by names or a pattern in classes=."
+                f"{some((c.title for c in other), 2)}. Choose one with classes=."
             )
     return list(best)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from softcmp.errors import SoftcmpError, check_choice
 
 KINDS = ("labels", "memberships", "transposed", "long")
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 LETTER_CASES = ("check", "keep", "merge")
 
 
@@ -33,11 +34,8 @@ class ReadOptions:
             check_choice("kind", self.kind, KINDS)
         if self.decimal not in (None, ".", ","):
             raise SoftcmpError(f"decimal= got {self.decimal!r}. Give a point or a comma.")
-        if self.separator is not None and self.separator not in tuple("\t;|, :"):
-            raise SoftcmpError(
-                f"separator= got {self.separator!r}. "
-                "Give a comma, semicolon, tab, space, bar or colon."
-            )
+        if self.separator is not None and self.separator not in SEPARATORS.values():
+            check_choice("separator", self.separator, SEPARATORS)
         if self.classes and self.kind in ("labels", "long"):
             raise SoftcmpError(f'classes= does not go with kind="{self.kind}". Use column=.')
         if self.column and (self.classes or self.kind in ("memberships", "transposed")):

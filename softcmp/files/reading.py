@@ -197,7 +197,7 @@ def read_classification(
         missing=_texts(missing),
         letter_case=letter_case,
         encoding=encoding,
-        separator={"comma": ",", "space": " "}.get(separator or "", separator),
+        separator=separator,
         decimal=decimal,
     )
     reading = open_classifications(path, options).reading()

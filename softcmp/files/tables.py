@@ -1,5 +1,6 @@
 """Read a plain table of numbers: features, a scoring matrix, a ready-made confusion matrix."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from softcmp.files.options import ReadOptions
 from softcmp.files.reading import Reading
 
 _TOTALS = {"total", "totals", "sum", "all", "grand total", "row total", "column total"}
+_RATE = re.compile(r"accuracy|precision|recall|omission|commission|class\.error", re.IGNORECASE)
 
 
 def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str]:
@@ -102,24 +104,27 @@ def _read(grid: Grid, ids: Column | None, columns: list[Column]) -> pd.DataFrame
 
 
 def _without_totals(frame: pd.DataFrame, file: str) -> pd.DataFrame:
-    """Take off a last row and column of totals, known by their names or by adding up."""
-    values = frame.to_numpy()
-    row_adds_up, column_adds_up = _ends_in_totals(values), _ends_in_totals(values.T)
-    if row_adds_up and column_adds_up and min(values.shape) > 2:
+    """Take off totals, known by their names or by adding up, and the accuracies beside them."""
+    for axis in (0, 1):
+        frame = frame.drop([n for n in frame.axes[axis] if _RATE.search(str(n))], axis=axis)
+    if min(frame.shape) > 2 and _ends_in_totals(frame) and _ends_in_totals(frame.T):
         return frame.iloc[:-1, :-1]
-    for axis, adds_up in enumerate((row_adds_up, column_adds_up)):
-        names = frame.axes[axis]
-        for name in (name for name in names if str(name).lower() in _TOTALS):
-            if not adds_up or name != names[-1]:
+    for what in ("row", "column"):
+        names = [str(name).lower() for name in frame.index]
+        if end := next((i for i, name in enumerate(names) if name in _TOTALS), 0):
+            if _ends_in_totals(frame.iloc[: end + 1]):
+                frame = frame.iloc[:end]
+            elif frame.index[end] != "ALL":  # a leukaemia
                 raise SoftcmpError(
-                    f"In {file}, the {('row', 'column')[axis]} {quoted(name)} is not the last, or "
-                    "is not the sum of the others. Correct the table, or keep only its counts."
+                    f"In {file}, the {what} {quoted(frame.index[end])} is not the sum of those "
+                    "before it. Correct the table, or keep only its counts."
                 )
-            frame = frame.drop(name, axis=axis)
+        frame = frame.T
     return frame
 
 
-def _ends_in_totals(values: np.ndarray) -> bool:
+def _ends_in_totals(frame: pd.DataFrame) -> bool:
+    values = frame.to_numpy()
+    sums = values[:-1].sum(axis=0)
     # Printed fractions are rounded, so their totals are a little off.
-    tolerance = 0.02 if (values % 1).any() else 0
-    return len(values) > 1 and np.allclose(values[:-1].sum(axis=0), values[-1], tolerance, 0)
+    return bool(np.allclose(sums, values[-1], 0, 0.005 * sums.sum() if (values % 1).any() else 0))

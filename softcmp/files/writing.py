@@ -64,7 +64,9 @@ def write_csv(frame: pd.DataFrame, stream: IO[bytes], *, header: bool = True) ->
         name = "id" if frame.index.name is None else str(frame.index.name)
         names, columns = ["" if name in names else name, *names], [frame.index, *columns]
     table = pa.table([_cells(each) for each in columns], _guarded(pa.array(names)).to_pylist())
-    pyarrow.csv.write_csv(table, stream, pyarrow.csv.WriteOptions(header, batch_size=16_384))
+    pyarrow.csv.write_csv(
+        table, stream, pyarrow.csv.WriteOptions(include_header=header, batch_size=16_384)
+    )
 
 
 def _cells(column: pd.Series | pd.Index) -> pa.Array:
