@@ -1,7 +1,6 @@
 """Turn a table's batches into pandas objects, one block of rows at a time."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from softcmp.errors import SoftcmpError
-from softcmp.files.cells import as_numbers, as_text, parse_number
+from softcmp.files.cells import as_numbers, as_text, parse_number, plain_name
 from softcmp.files.columns import Column
 from softcmp.files.header import Grid
 from softcmp.files.layout import Layout
@@ -115,7 +114,7 @@ def class_names(columns: Sequence[Column], file: str) -> pd.Index:
     """Name columns of numbers. A RangeIndex says that the file gives them no names."""
     if not columns or columns[0].name is None:
         return pd.RangeIndex(len(columns))
-    names = [unicodedata.normalize("NFC", column.title) for column in columns]
+    names = [plain_name(column.title) for column in columns]
     _refuse_repeats(names, file)
     return pd.Index(names)
 
@@ -188,7 +187,7 @@ class _Names:
                 f"{place()} has {cell} in {title}, below whole numbers that looked like labels. "
                 'Name the label columns in column=, or give kind="memberships".'
             )
-        name = unicodedata.normalize("NFC", cell)
+        name = plain_name(cell)
         earlier = self._spellings.setdefault(name.casefold(), name)
         if earlier != name and self._letter_case == "check":
             raise SoftcmpError(

@@ -1,6 +1,7 @@
 """Cells as numbers and as text."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 
 import numpy as np
@@ -29,6 +30,11 @@ def parse_number(cell: str, decimal: str) -> float | None:
 def unguarded(name: str) -> str:
     """Take off the apostrophe that keeps a name from running as a formula."""
     return re.sub(_GUARDED, r"\1", name)
+
+
+def plain_name(name: str) -> str:
+    """Give one spelling to names that look alike: composed accents, and ordinary spaces."""
+    return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def as_text(column: pa.Array) -> pa.Array:

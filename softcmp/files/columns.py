@@ -37,6 +37,7 @@ MEASURE_WORDS = MEMBERSHIP_WORDS | _words(
     "weight weights count counts freq frequency pixels total sum lat latitude lon lng longitude "
     "easting northing elevation altitude depth height length width mass age year date"
 )
+_NOTE_WORDS = _words("note notes comment comments remark remarks")
 # What pandas, R and readr call a column of row names that had no name.
 _UNNAMED = re.compile(r"(unnamed: 0|\.\.\.1|row\.names)?", re.IGNORECASE)
 
@@ -126,6 +127,11 @@ class Column:
     def says_label(self) -> bool:
         """Whether it is named as a classification."""
         return self.says(LABEL_WORDS) and not self.says_measure
+
+    @property
+    def says_note(self) -> bool:
+        """Whether it is named as free text, beside other columns."""
+        return self.position > 0 and not _NOTE_WORDS.isdisjoint(self.words[-1:])
 
     @property
     def says_id(self) -> bool:

@@ -5,7 +5,7 @@ import csv
 import io
 import math
 import zlib
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -21,10 +21,9 @@ import pyarrow.csv
 
 from softcmp.arrays import thread_count
 from softcmp.errors import SoftcmpError
-from softcmp.files.cells import parse_number
 from softcmp.files.options import SEPARATORS, ReadOptions
+from softcmp.files.separators import find_separator
 from softcmp.files.source import (
-    HEAD_ROWS,
     Batch,
     Request,
     Row,
@@ -38,7 +37,6 @@ from softcmp.files.source import (
 CHUNK_BYTES = 4 << 20
 MAX_LINE_BYTES = 16 << 20
 _HEAD_BYTES = 32 << 20
-_SAMPLE_BYTES = 1 << 18
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 Opener = Callable[[], IO[bytes]]
@@ -65,8 +63,9 @@ def open_delimited(opener: Opener, name: str, options: ReadOptions) -> Source:
                 break
             first = _Chunk(first.data + more.data, 1, more.open_quote)
         complete = next(chunks, None) is None
-    separator = SEPARATORS.get(options.separator or "", options.separator) or _separator(
-        first, name
+    top = [line.decode(errors="replace") for line in first.data.split(b"\n", 200)[:-1]]
+    separator = SEPARATORS.get(options.separator or "", options.separator) or find_separator(
+        top, name
     )
     lines, head = [], []
     for line, row in _rows(first, separator, name):
@@ -128,8 +127,8 @@ class _Text:
             # The last filled line is held back, with any blank ones after it.
             end = data.rfind(b"\n", 0, len(data.rstrip())) + 1
             open_quote = b'"' in data and (_count(data, '"') - data.count(b'"', end)) % 2 == 1
-            if open_quote and (quote := data.rfind(b'"', 0, end)) > end - _SAMPLE_BYTES:
-                end, open_quote = _before_quote(data, quote, end)
+            if open_quote:
+                end, open_quote = _before_quote(data, end)
             rest = data[end:]
             if len(rest) > MAX_LINE_BYTES:
                 raise SoftcmpError(
@@ -170,15 +169,13 @@ class _Text:
                 ) from None
 
 
-def _before_quote(data: bytes, quote: int, end: int) -> tuple[int, bool]:
+def _before_quote(data: bytes, end: int) -> tuple[int, bool]:
     """Move a cut that falls inside quotes back to the start of that row, if there is one."""
     cut = end
     for _ in range(100):
-        cut = data.rfind(b"\n", 0, min(quote, cut - 1)) + 1
+        cut = data.rfind(b"\n", 0, max(cut - 1, 0)) + 1
         if data.count(b'"', cut, end) % 2:
             return cut, False
-        if not cut:
-            break
     return end, True
 
 
@@ -205,64 +202,6 @@ def _rows(chunk: _Chunk, separator: str, name: str) -> Iterator[tuple[int, Row]]
             f"{name}, line {line} opens a quote that is never closed, or has a cell longer than "
             f"the limit of {csv.field_size_limit():,} characters."
         ) from None
-
-
-def _separator(first: _Chunk, name: str) -> str:
-    """Choose the separator under which the rows agree on a number of fields above one.
-
-    `csv.Sniffer` counts characters, not fields, so decimal commas and titles mislead it.
-    """
-    end = first.data.find(b"\n", _SAMPLE_BYTES) + 1 or None
-    sample = _Chunk(first.data[:end], 1, open_quote=False)
-
-    def split(separator: str) -> list[Row]:
-        rows = (row for _, row in islice(_rows(sample, separator, name), HEAD_ROWS))
-        with suppress(SoftcmpError):  # under the wrong separator, a long line is one long cell
-            return [row for row in rows if reach(row) and not is_comment(row)]
-        return []
-
-    for separator in "\t;|,":
-        rows = split(separator)
-        if sum(len(row) > 1 for row in rows) * 2 > len(rows) or _agree(rows[len(rows) // 2 :]):
-            if separator == "," and _decimal_commas(split(" ")):
-                return " "
-            return separator
-    return " " if _spaces_separate(split(" "), sample.data, name) else ","
-
-
-def _agree(rows: list[Row]) -> bool:
-    return len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
-
-
-def _decimal_commas(rows: list[Row]) -> bool:
-    """Tell whether rows that were split at spaces end in numbers such as 0,25."""
-    rows = rows[len(rows) // 2 :]
-    numbers = (parse_number(cell, ",") for row in rows for cell in row[1:])
-    return (
-        _agree(rows)
-        and not any(row[0].endswith(",") for row in rows)
-        and (len(rows[0]) > 2 and None not in numbers)
-    )
-
-
-def _spaces_separate(rows: list[Row], text: bytes, name: str) -> bool:
-    """Tell columns with spaces between them from one column of names with spaces in them."""
-    if not rows or (width := Counter(map(len, rows)).most_common(1)[0][0]) == 1:
-        return _agree(rows[1:])
-    body = [row for row in rows[1:] if len(row) == width] or rows
-    firsts = {row[0] for row in body}
-    if all(parse_number(cell, ".") is not None for cell in body[-1]) or b'" ' in text:
-        return True
-    if len(firsts) == len(body) > 2 or any(
-        "." in row[-1] and parse_number(row[-1], ".") for row in body
-    ):
-        return True
-    if len(body) < len(rows) - 1 or len(rows[0]) < width or len(firsts) == 1:
-        return False
-    raise SoftcmpError(
-        f"{name} has lines such as {' '.join(body[0])!r}, which could be one name or {width} "
-        'columns. Give separator="comma" for one name or separator="space" for columns.'
-    )
 
 
 def _batches(text: _Text, separator: str, lines: list[int], request: Request) -> Iterator[Batch]:

@@ -22,7 +22,6 @@ from softcmp.files.membership_columns import (
 )
 from softcmp.files.options import ReadOptions
 
-_NOTE_WORDS = frozenset({"note", "notes", "comment", "comments", "remark", "remarks"})
 _ENOUGH_ROWS = 20  # to judge a column by how often its values repeat
 
 
@@ -43,7 +42,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     """Work out from the head of a file whatever the options leave unsaid."""
     file = grid.source.name
     numbers, texts = (
-        {name: found[0] for name in names if (found := matching(grid.columns, name))}
+        {name: found[0] for name in names if (found := _extra(grid, name))}
         for names in (options.number_columns, options.text_columns)
     )
     taken = {*numbers.values(), *texts.values()}
@@ -57,11 +56,17 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     return replace(layout, numbers=numbers, texts=texts)
 
 
+def _extra(grid: Grid, name: str) -> list[Column]:
+    """Find a column that only one of the files need have, so by number only for want of names."""
+    found = matching(grid.columns, name)
+    return [c for c in found if not grid.header or c.title.casefold() == name.casefold()]
+
+
 def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Layout:
     file, kind = grid.source.name, options.kind
     chosen = pick(grid.columns, options.column, "column", file)
     classes = pick(grid.columns, options.classes, "classes", file)
-    columns = [column for column in columns if column.filled]
+    columns = [c for c in columns if c.filled and not c.says_note]
     if kind == "long":
         return _stated_long(chosen or _without_row_numbers(columns), file)
     if kind != "labels" and not chosen and not classes and (long := _find_long(grid, columns)):
@@ -176,8 +181,7 @@ def _coordinates(columns: Sequence[Column]) -> list[Column]:
 
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
     coordinates = _coordinates(columns)
-    found = [c for c in columns if c not in coordinates and _could_be_labels(c)]
-    return [c for c in found if not c.says(_NOTE_WORDS)] or found
+    return [c for c in columns if c not in coordinates and _could_be_labels(c)]
 
 
 def _could_be_labels(column: Column) -> bool:
@@ -247,6 +251,8 @@ def _stated_long(columns: Sequence[Column], file: str) -> Layout:
 def _find_long(grid: Grid, columns: Sequence[Column]) -> Layout | None:
     """Recognise rows of id, class and membership, in which ids recur and pairs do not."""
     columns = _without_row_numbers(columns)
+    if len(columns) > 3:  # among other columns, the three are known by their names
+        columns = [c for c in columns if c.says_id or c.says_label or c.says(MEMBERSHIP_WORDS)]
     if len(columns) != 3:
         return None
     value = max(columns, key=lambda c: (c.fractional, c.says(MEMBERSHIP_WORDS), c.position))

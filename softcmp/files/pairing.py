@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from softcmp.files.reading import ClassificationFile, Reading
 
 
@@ -39,8 +41,11 @@ def _readings(file: ClassificationFile) -> Iterator[Reading]:
             yield replace(reading, keep_blank=False)
 
 
-def only_row_numbers(reading: Reading) -> bool:
-    """Tell whether a file's ids are the row numbers that R counts from 1 and pandas from 0."""
+def has_row_numbers(reading: Reading) -> bool:
+    """Tell whether a file's ids are only the row numbers that R and pandas write."""
     ids = reading.layout.ids
+    if ids is None or not ids.unnamed or not ids.counts_rows:
+        return False
+    index = reading.whole.index
     wide = reading.layout.kind in ("labels", "memberships")
-    return wide and ids is not None and ids.unnamed and ids.counts_rows
+    return wide and index.dtype.kind == "i" and bool((np.diff(index) == 1).all())

@@ -14,6 +14,7 @@ from softcmp.files.header import Grid, either_way, find_grids
 from softcmp.files.layout import Layout, find_layout, label_columns_beside
 from softcmp.files.options import ReadOptions
 from softcmp.files.reshaping import from_long, from_transposed
+from softcmp.files.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,9 +104,10 @@ class ClassificationFile:
         return self.readings[0]
 
 
-def open_classifications(path: FilePath, options: ReadOptions) -> ClassificationFile:
+def open_classifications(file: FilePath | Source, options: ReadOptions) -> ClassificationFile:
     """Open a file and work out its layout from its first rows."""
-    grids, even = find_grids(open_source(path, options), options)
+    source = file if isinstance(file, Source) else open_source(file, options)
+    grids, even = find_grids(source, options)
     readings, errors = [], []
     for grid in grids:
         try:

@@ -48,8 +48,9 @@ def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, st
 def read_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str]:
     """Read a matrix with a class in each row and column, and say in a line how."""
     grid = _grid(path, options)
-    columns = [column for column in grid.columns if column.filled or column.name]
-    first = columns[0]
+    columns = [c for c in grid.columns if (c.filled or c.name) and not c.says_note]
+    texts = [column for column in columns if column.filled and not column.numeric]
+    first = texts[0] if len(texts) == 1 and len(texts[0].numbers) == 0 else columns[0]
     if options.id_column is not None:
         names = find_ids(grid, columns, options, columns)
     else:
@@ -88,7 +89,7 @@ def _names_rows(columns: list[Column]) -> bool:
     first, names = columns[0], {column.name for column in columns[1:]}
     if first.name is None or first.distinct < 1 or first.fractional:
         return False
-    numbered = all(not c.words or c.title.lower() in _TOTALS for c in columns[1:])
+    numbered = all(not c.words or _is_total(c.title) for c in columns[1:])
     if first.words and numbered:
         return True
     return set(first.filled) <= names or (
@@ -106,21 +107,28 @@ def _read(grid: Grid, ids: Column | None, columns: list[Column]) -> pd.DataFrame
 def _without_totals(frame: pd.DataFrame, file: str) -> pd.DataFrame:
     """Take off totals, known by their names or by adding up, and the accuracies beside them."""
     for axis in (0, 1):
-        frame = frame.drop([n for n in frame.axes[axis] if _RATE.search(str(n))], axis=axis)
+        names = frame.axes[axis]
+        total = next((i for i, n in enumerate(names) if i > 1 and _is_total(n)), len(names))
+        beside = [
+            n for i, n in enumerate(names) if _RATE.search(str(n)) or (i > total and _is_total(n))
+        ]
+        frame = frame.drop(beside, axis=axis)
     if min(frame.shape) > 2 and _ends_in_totals(frame) and _ends_in_totals(frame.T):
         return frame.iloc[:-1, :-1]
     for what in ("row", "column"):
-        names = [str(name).lower() for name in frame.index]
-        if end := next((i for i, name in enumerate(names) if name in _TOTALS), 0):
-            if _ends_in_totals(frame.iloc[: end + 1]):
-                frame = frame.iloc[:end]
-            elif frame.index[end] != "ALL":  # a leukaemia
+        if end := next((i for i, name in enumerate(frame.index) if _is_total(name)), 0):
+            if not _ends_in_totals(frame.iloc[: end + 1]):
                 raise SoftcmpError(
                     f"In {file}, the {what} {quoted(frame.index[end])} is not the sum of those "
                     "before it. Correct the table, or keep only its counts."
                 )
+            frame = frame.iloc[:end]
         frame = frame.T
     return frame
+
+
+def _is_total(name: object) -> bool:
+    return str(name).lower() in _TOTALS and name != "ALL"  # which is a leukaemia
 
 
 def _ends_in_totals(frame: pd.DataFrame) -> bool:

@@ -24,8 +24,8 @@ def open_workbook(path: Path, name: str, sheet: str | None) -> Source:
         # Some versions warn of a coming default about merged ranges, which we do not read.
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
             workbook = CalamineWorkbook.from_filelike(stream)
-        sheet = _choose_sheet(workbook, name, sheet)
-        cells = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            sheet = _choose_sheet(workbook, name, sheet)
+            cells = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise SoftcmpError(f"{name} is damaged, or is not a workbook: {error}.") from None
     if len(workbook.sheet_names) > 1:
