@@ -30,12 +30,12 @@ LABEL_WORDS = _words(
 )
 MEMBERSHIP_WORDS = _words(
     "membership memberships probability prob proba posterior proportion share fraction percent "
-    "value degree gamma"
+    "pct value degree gamma"
 )
 MEASURE_WORDS = MEMBERSHIP_WORDS | _words(
     "confidence conf score certainty uncertainty margin entropy silhouette distance max area "
     "weight weights count counts freq frequency pixels total sum lat latitude lon lng longitude "
-    "easting northing elevation altitude depth height length width mass age year date"
+    "easting northing elevation altitude slope depth height length width mass age year date"
 )
 _NOTE_WORDS = _words("note notes comment comments remark remarks")
 # What pandas, R and readr call a column of row names that had no name.
@@ -111,6 +111,8 @@ class Column:
     @cached_property
     def stem(self) -> str | None:
         """What its name shares with its siblings: RCP for RCP1, prob_ for prob_forest."""
+        if (self.name or "").lower().endswith(("_class", "_label", "_cluster", "_max")):
+            return None
         match = re.fullmatch(r"(\D*)\d+(?:\.0)?|(\.?[^_.]+[_.]).+", self.name or "")
         return match and (match[1] or match[2] or "").lower()
 
@@ -121,7 +123,8 @@ class Column:
     @property
     def says_measure(self) -> bool:
         """Whether it is named as a measurement: class_score is, and age_class is not."""
-        return self.says(MEASURE_WORDS) and self.words[-1] not in LABEL_WORDS
+        named = self.says(MEASURE_WORDS) and self.words[-1] not in LABEL_WORDS
+        return named or (self.name == "n" and self.numeric)
 
     @property
     def says_label(self) -> bool:

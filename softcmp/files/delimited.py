@@ -19,7 +19,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from softcmp.arrays import thread_count
+from softcmp.arrays import row_blocks, thread_count
 from softcmp.errors import SoftcmpError
 from softcmp.files.options import SEPARATORS, ReadOptions
 from softcmp.files.separators import find_separator
@@ -104,7 +104,10 @@ def _read(stream: IO[bytes], size: int, name: str) -> bytes:
 
 def _count(data: bytes, character: str) -> int:
     """Count as `bytes.count` does, several times faster."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+    codes = np.frombuffer(data, np.uint8)
+    return sum(
+        int(np.count_nonzero(codes[part] == ord(character))) for part in row_blocks(len(data))
+    )
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ class _Text:
                     'not text. For UTF-16 without its mark, give encoding="utf-16-le".'
                 )
             # The last filled line is held back, with any blank ones after it.
-            end = data.rfind(b"\n", 0, len(data.rstrip())) + 1
+            end = data.rfind(b"\n", 0, _filled_length(data)) + 1
             open_quote = b'"' in data and (_count(data, '"') - data.count(b'"', end)) % 2 == 1
             if open_quote:
                 end, open_quote = _before_quote(data, end)
@@ -140,7 +143,7 @@ class _Text:
                 line += _count(data, "\n") - rest.count(b"\n")
             else:
                 rest = data
-        if filled := len(rest.rstrip()):
+        if filled := _filled_length(rest):
             rest = rest[:filled] + rest[filled:].partition(b"\n")[0] + b"\n"
             yield _Chunk(rest, line, _count(rest, '"') % 2 == 1)
 
@@ -167,6 +170,12 @@ class _Text:
                 raise SoftcmpError(
                     f"{self.name} is cut off, or is not in {codec.name}. Give its encoding=."
                 ) from None
+
+
+def _filled_length(data: bytes) -> int:
+    """Give ``len(data.rstrip())``, mostly without the copy."""
+    tail = data[-1024:]
+    return len(data) - len(tail) + kept if (kept := len(tail.rstrip())) else len(data.rstrip())
 
 
 def _before_quote(data: bytes, end: int) -> tuple[int, bool]:

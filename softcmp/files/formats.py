@@ -6,7 +6,6 @@ import shutil
 import sys
 import tempfile
 import weakref
-from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
@@ -65,4 +64,4 @@ def _open_file(file: Path, name: str, options: ReadOptions) -> Source:
         return open_npy(file, name)
     if start.startswith(b"\x1f\x8b"):
         return open_delimited(lambda: cast(IO[bytes], gzip.open(file)), name, options)
-    return open_delimited(partial(file.open, "rb"), name, options)
+    return open_delimited(lambda: file.open("rb"), name, options)

@@ -68,6 +68,11 @@ def find_grids(source: Source, options: ReadOptions) -> tuple[list[Grid], bool]:
     top = look.top()
     if options.header is not False and (named := look.names_above(top)):
         return [look.grid(source, *named)], False
+    if options.header is None and width == 2 and look.lone_name_above(top):
+        raise SoftcmpError(
+            f"{source.name} has the one name {source.head[top - 1][0]!r} above rows of two fields. "
+            'If each line is one value, give separator="bar"; if that is a title, header=False.'
+        )
     first = look.judge(top) if options.header is None else FirstRow((options.header,))
     names = source.head[top]
     grids = [
@@ -188,6 +193,11 @@ class _Look:
             row = ["", *row]
         return (top - 1, row) if fits and not self._plain_header(top) else None
 
+    def lone_name_above(self, top: int) -> bool:
+        """Tell whether one word heads rows that fall into several fields and have no header."""
+        row = self.head[top - 1] if top else []
+        return len(row) == 1 and row[0].isidentifier() and not self._plain_header(top)
+
     def judge(self, top: int) -> FirstRow:
         """Weigh whether a row names the columns below it."""
         row = self.head[top] + [""] * self.width
@@ -211,12 +221,15 @@ class _Look:
             return _HEADER
         if len(new) < len(texts) or not pairs:
             return _DATA
-        if numbers:
-            return _judge_numbers([math.nan if n is None else n for n, _ in numbers], numbers)
         ids = [(cell, c) for cell, c in new if c.distinct == 1 and len(c.filled) > 2]
         for cell, column in ids:
             if len(shapes := set(map(_shape, column.filled))) == 1:
-                return _DATA if _shape(cell) in shapes else _HEADER
+                if _shape(cell) in shapes:
+                    return _DATA
+                if not any(n and n % 1 for n, _ in numbers):
+                    return _HEADER
+        if numbers:
+            return _judge_numbers([math.nan if n is None else n for n, _ in numbers], numbers)
         return _HEADER if sum(column.distinct <= 0.5 for _, column in new) > 1 else _EITHER
 
 
@@ -237,13 +250,19 @@ def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]])
     if len(set(first)) < len(first) or not all(number.is_integer() for number in first):
         return _DATA
     counting = first[0] in (0, 1) and bool((np.diff(first) == 1).all())
+    if all(
+        not c.fractional and c.distinct <= 0.5 and number > 10 * max(c.numbers.max(), 10)
+        for number, c in zip(first, columns, strict=True)
+    ):
+        return _HEADER if len(first) > 1 else _EITHER  # years above class numbers
     if len(first) == 1:  # pandas calls a Series that has no name 0
         return FirstRow((False, True)) if counting and first[0] == 0 else _DATA
     total, _ = row_total(matrix_of(columns))
     if not math.isnan(total):
         if abs(sum(first) / total - 1) > 0.05:
             return _HEADER
-        return _EITHER if counting else _DATA
+        codes = min(first) > 0 and all(column.fractional for column in columns)
+        return _EITHER if counting or codes else _DATA
     if counting and all(column.fractional for column in columns):
         return _HEADER
     return FirstRow((False, True)) if counting else _DATA

@@ -72,9 +72,15 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     if kind != "labels" and not chosen and not classes and (long := _find_long(grid, columns)):
         return long
 
-    ids = find_ids(grid, [c for c in columns if c not in {*chosen, *classes}], options, columns)
+    stated = {*chosen, *classes}
+    ids = find_ids(grid, [c for c in columns if c not in stated], options, columns)
     if chosen:
         return Layout("labels", ids, labels=chosen)
+    if len(classes) == 1:
+        raise SoftcmpError(
+            f"classes= matches only {classes[0].title!r} in {file}, but memberships need a column "
+            "for each class. For labels, give column=."
+        )
     if classes:
         return Layout(kind or "memberships", ids, memberships=classes)
     rest = [c for c in _without_row_numbers(columns) if c is not ids]
@@ -82,7 +88,7 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     if kind == "transposed" or (
         kind != "labels" and grid.source.complete and numeric == rest and is_transposed(numeric)
     ):
-        return Layout("transposed", ids, memberships=[c for c in grid.columns if c in set(rest)])
+        return Layout("transposed", ids, memberships=rest)
     if kind != "labels" and (found := find_memberships(numeric, file)):
         return Layout("memberships", ids, memberships=_with_empty(found, grid))
 
@@ -128,7 +134,8 @@ def find_ids(
     if named and (named[0].distinct > 0.9 or not row_names) and len(columns) > 1 + row_names:
         return named[0]
     # R's and pandas' row numbers give way to a column of real ids.
-    for column in free[row_names:] if len(columns) > 1 + row_names else ():
+    near_an_edge = free[row_names:] if len(free) < 20 else [*free[row_names:10], *free[-10:]]
+    for column in near_an_edge if len(columns) > 1 + row_names else ():
         if _could_be_ids(column, columns, leading=column is first):
             return column
     return first if row_names else None
@@ -181,7 +188,17 @@ def _coordinates(columns: Sequence[Column]) -> list[Column]:
 
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
     coordinates = _coordinates(columns)
-    return [c for c in columns if c not in coordinates and _could_be_labels(c)]
+    found = [c for c in columns if c not in coordinates and _could_be_labels(c)]
+    # Beside plainer labels, whole numbers of many values are more likely a measurement.
+    return [
+        c
+        for c in found
+        if not c.numeric
+        or c.says_label
+        or c.name is None
+        or c.stem is not None
+        or len(set(c.filled)) <= 20
+    ] or found
 
 
 def _could_be_labels(column: Column) -> bool:
@@ -209,12 +226,18 @@ def _unscaled_memberships(
         if column not in coordinates
         and (column.stem is not None or not (column.says_measure or column.says_label))
     ]
-    largest = list(max(families(plain), key=len, default=()))
+    largest = max((list(family) for family in [*families(plain), ()]), key=len)
     found = largest if len(largest) * 2 > len(plain) else plain
     if len(found) < 2:
         return []
     fractions = sum(c.fractional and 0 <= c.numbers.min() <= c.numbers.max() <= 1 for c in found)
-    if stated or not labels or adds_up_alike(found) or (found is largest and fractions > 1):
+    if (
+        stated
+        or not labels
+        or adds_up_alike(found)
+        or fractions == len(found)
+        or (found is largest and fractions > 1)
+    ):
         return found
     return []
 
@@ -263,6 +286,8 @@ def _find_long(grid: Grid, columns: Sequence[Column]) -> Layout | None:
         keys, key=lambda c: (not c.says_id, c.says_label, _group_error(c, value), -c.distinct)
     )
     named = value.says(MEMBERSHIP_WORDS)
+    if value.says_measure and not named and not value.fractional:  # counts of pairs of labels
+        return None
     if not (named or value.fractional or _group_error(ids, value) < 0.01):
         return None
     if not value.fractional and not named and math.isfinite(row_total(matrix_of(columns))[1]):

@@ -64,7 +64,8 @@ class Reading:
             ids = "transposed"
         elif layout.ids:
             ids = f"ids from {_titles([layout.ids.title])}"
-        parts = [f"{rows:,} {'observations' if layout.kind in ('long', 'transposed') else 'rows'}"]
+        unit = "observation" if layout.kind in ("long", "transposed") else "row"
+        parts = [f"{rows:,} {unit}{'s' * (rows != 1)}"]
         parts += [f"{grid.titles} title line{'s' * (grid.titles > 1)} skipped"] * (grid.titles > 0)
         parts += ["no header"] * (not grid.header) + [ids]
         if layout.kind == "long":

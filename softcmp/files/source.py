@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from softcmp.errors import SoftcmpError
 
-MAX_COLUMNS = 100_000
+MAX_COLUMNS = 50_000
 MAX_DENSE_CELLS = 100_000_000  # of a table that is built from a long list of its cells
 HEAD_ROWS = 2_000
 BATCH_CELLS = 1_000_000
@@ -73,7 +73,8 @@ def reach(row: Row) -> int:
 
 def is_comment(row: Row) -> bool:
     """Tell a comment from a row that starts with a name such as #1 or #FF0000."""
-    return bool(row) and (row[0] == "#" or row[0].startswith(("# ", "##")))
+    first = row[0] if row else ""
+    return first == "#" or (first.startswith(("# ", "##")) and not first[2:].isdecimal())
 
 
 def batch_of_rows(rows: Sequence[Row], width: int, place: Callable[[int], str]) -> Batch:

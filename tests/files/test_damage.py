@@ -41,8 +41,8 @@ def test_damage_is_placed(save, content, message):
 
 
 def test_too_many_columns(save):
-    with pytest.raises(SoftcmpError, match="100,001 columns"):
-        read_classification(save(("0," * 100_000 + "1\n") * 2))
+    with pytest.raises(SoftcmpError, match="50,001 columns"):
+        read_classification(save(("0," * 50_000 + "1\n") * 2))
 
 
 def test_too_many_cells_in_a_long_table(save):

@@ -1,0 +1,56 @@
+"""The ``softcmp`` command, and the one place where failures become messages."""
+
+import warnings
+from typing import Any
+
+import click
+
+from softcmp import __version__
+from softcmp.cli.compare import compare
+from softcmp.cli.harden import harden
+from softcmp.cli.measures import measures
+from softcmp.cli.messages import as_options, say
+from softcmp.errors import SoftcmpError, SoftcmpWarning
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        def tell(what: str, message: object) -> None:
+            command = self.commands.get(ctx.invoked_subcommand or "", self)
+            say(f"{what}: {as_options(str(message), command)}")
+
+        try:
+            with warnings.catch_warnings(action="default", category=SoftcmpWarning):
+                warnings.showwarning = lambda message, *_, **__: tell("Warning", message)
+                return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except SoftcmpError as error:
+            tell("Error", error)
+        except OSError as error:
+            tell("Error", f"{error.filename}: {error.strerror}." if error.filename else error)
+        except MemoryError:
+            tell("Error", "There is not enough memory for these files.")
+        except KeyboardInterrupt:
+            say("Interrupted.")
+            raise SystemExit(INTERRUPTED) from None
+        raise SystemExit(BAD_INPUT)
+
+
+@click.group(
+    cls=_Commands,
+    commands=[compare, harden, measures],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="softcmp")
+def main() -> None:
+    """Compare soft and hard classifications of the same observations.
+
+    \b
+    Examples:
+      softcmp compare species.csv memberships.csv
+      softcmp harden memberships.csv --output labels.csv
+      softcmp measures
+    """  # noqa: D301

@@ -1,0 +1,57 @@
+"""Text for a terminal: options in place of Python keywords, and no control characters."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from softcmp.errors import SoftcmpError
+
+# Text in single quotes is the user's own, and is matched only to be left alone.
+_KEYWORD = re.compile(
+    r"""(?<!\w)'[^'\n]*'|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>"[^"]*"|\[[^\]]*\]|\w+)?"""
+)
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_PER_SIDE = ("column", "classes", "kind", "id_column", "sheet")
+
+
+def as_options(message: str, command: click.Command) -> str:
+    """Respell the keywords in a message, such as ``row_sums="keep"``, as a command's options."""
+    options = {each.name: each for each in command.params if isinstance(each, click.Option)}
+
+    def respell(match: re.Match[str]) -> str:
+        option, value = options.get(match["name"]), match["value"] or ""
+        if option is None:
+            return match[0]
+        if option.is_flag:
+            return (option.secondary_opts if value == "False" else option.opts)[0]
+        words = re.sub(r"""["'\[\]]""", "", value).replace(", ", ",")
+        return f"{max(option.opts, key=len)} {words}".rstrip()
+
+    kind = "kind" if "kind" in options else "reference_kind= or candidate_kind"
+    message = message.replace("transpose it (.T)", f'give {kind}="transposed"')
+    return _KEYWORD.sub(respell, message)
+
+
+@contextmanager
+def about(side: str) -> Iterator[None]:
+    """Make the reader's errors offer the options of one side, such as --candidate-column."""
+
+    def prefixed(match: re.Match[str]) -> str:
+        return f"{side}_{match[0]}" if match["name"] in _PER_SIDE else match[0]
+
+    try:
+        yield
+    except SoftcmpError as error:
+        raise SoftcmpError(_KEYWORD.sub(prefixed, str(error))) from None
+
+
+def printable(text: str) -> str:
+    """Show control characters as escapes, so that users' text cannot drive the terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    """Write a line to standard error."""
+    click.echo(printable(message), err=True)

@@ -1,0 +1,154 @@
+"""Options that commands share, and their values as the library takes them."""
+
+import csv
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import click
+
+from softcmp.files.options import KINDS, LETTER_CASES, ReadOptions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Given = Mapping[str, Any]  # a command's options, by name
+
+SIDES = ("reference", "candidate")
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _split(values: Iterable[str]) -> tuple[str, ...]:
+    """Split as CSV, so that double quotes keep a name with a comma whole."""
+    rows = csv.reader((value.replace("\n", " ") for value in values), skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())
+
+
+def list_option(*names: str, help: str, metavar: str = "A,B") -> Callable[[Command], Command]:
+    """Declare an option that takes names with commas between them, and may be repeated."""
+    return click.option(
+        *names,
+        multiple=True,
+        callback=lambda _, __, values: _split(values),
+        metavar=metavar,
+        help=help,
+    )
+
+
+def _layout_options(side: str = "") -> Callable[[Command], Command]:
+    prefix, file = (f"--{side}-", f"the {side}") if side else ("--", "the file")
+    return _together(
+        click.option(
+            f"{prefix}column",
+            multiple=True,
+            metavar="NAME",
+            help=f"The label column of {file}: a name, pattern or number. May be repeated.",
+        ),
+        list_option(f"{prefix}classes", help=f"The membership columns of {file}, or a pattern."),
+        click.option(f"{prefix}kind", type=click.Choice(KINDS), help=f"What {file} holds."),
+    )
+
+
+def _table_options(side: str = "") -> Callable[[Command], Command]:
+    prefix, only = (f"--{side}-", f" For the {side} alone.") if side else ("--", "")
+    return _together(
+        click.option(f"{prefix}id-column", metavar="NAME", help=f"The ids, or 'none'.{only}"),
+        click.option(
+            f"{prefix}header/{prefix}no-header",
+            default=None,
+            help=f"Whether the first row names the columns.{only}",
+        ),
+        click.option(f"{prefix}sheet", metavar="NAME", help=f"The sheet of a workbook.{only}"),
+    )
+
+
+#: For any file.
+format_options = _together(
+    _table_options(),
+    click.option(
+        "--missing", metavar="A,B", help="What stands for a missing value.  [default: NA]"
+    ),
+    click.option(
+        "--letter-case",
+        type=click.Choice(LETTER_CASES),
+        help="Whether Forest and forest are an error (the default), two classes or one.",
+    ),
+    click.option("--encoding", metavar="NAME", help="That of text files, such as cp1252."),
+    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, space or bar."),
+    click.option("--decimal", metavar="MARK", help="The decimal mark, '.' or ','."),
+)
+
+#: For a command that reads one classification.
+one_file_options = _together(_layout_options(), format_options)
+
+#: For a command that reads a reference and candidates.
+two_side_options = _together(
+    *map(_layout_options, SIDES), format_options, *map(_table_options, SIDES)
+)
+
+row_sums_option = click.option(
+    "--row-sums",
+    type=click.Choice(["check", "normalize", "keep"]),
+    default="check",
+    show_default=True,
+    help="Require rows of memberships to sum to 1, 100 or the like; scale any row; or leave them.",
+)
+
+#: The library's input rules.
+input_options = _together(
+    click.option("--weights", metavar="COLUMN", help="Each row's relative weight, such as area."),
+    click.option("--counts", metavar="COLUMN", help="How many observations each row stands for."),
+    list_option("--unassigned", help="Reference labels that mean 'no class', to leave out."),
+    click.option(
+        "--align",
+        type=click.Choice(["auto", "index", "inner", "position"]),
+        default="auto",
+        show_default=True,
+        help="Join rows by id, by the ids that both files have, or pair them in order.",
+    ),
+    row_sums_option,
+)
+
+seed_option = click.option(
+    "--seed",
+    "rng",
+    type=click.IntRange(min=0),
+    default=0,
+    show_default=True,
+    metavar="N",
+    help="The seed of results that are random.",
+)
+
+output_option = click.option(
+    "--output", "-o", metavar="FILE", help="Write to this file, not to standard output."
+)
+
+output_options = _together(
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "json", "csv"], case_sensitive=False),
+        help="By default that of the output file's suffix, or else text.",
+    ),
+    output_option,
+)
+
+
+def read_options(given: Given, side: str = "") -> ReadOptions:
+    """Gather the reader's options, where one side's own overrule those for every file."""
+    chosen = {
+        field.name: given[key]
+        for field in fields(ReadOptions)
+        for key in (field.name, f"{side}_{field.name}")
+        if given.get(key) not in (None, ())
+    }
+    if given["missing"] is not None:
+        chosen["missing"] = _split([given["missing"]])
+    amounts = tuple(given[key] for key in ("weights", "counts") if given.get(key))
+    return ReadOptions(**chosen, number_columns=amounts)
