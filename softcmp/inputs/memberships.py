@@ -1,0 +1,219 @@
+"""Soft classifications, left where they lie and checked one block of rows at a time."""
+
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from softcmp.arrays import Floats, Integers, Mask, row_blocks
+from softcmp.errors import SoftcmpError, quoted, some
+from softcmp.inputs.names import is_default
+
+ROW_SUMS = ("check", "normalize", "keep")
+#: The units in which memberships are stored: shares, percent, bytes, per mille, per 10,000.
+SCALES = (1, 100, 255, 1000, 10000)
+TOLERANCE = 0.05
+#: Memberships in a block: 3 MB, which with its temporaries stays in the last-level cache.
+BLOCK_VALUES = 400_000
+
+
+@dataclass(frozen=True)
+class Span:
+    """The least and the greatest of some row totals. Adding two spans joins them."""
+
+    low: float = math.inf
+    high: float = -math.inf
+
+    def __add__(self, other: "Span") -> "Span":
+        return Span(min(self.low, other.low), max(self.high, other.high))
+
+    @property
+    def scale(self) -> int | None:
+        """The unit that all the totals are near, if there is one."""
+        reach = TOLERANCE + 1e-7  # a total of exactly 0.95 may be stored as a little less
+        fits = (s for s in SCALES if s * (1 - reach) <= self.low and self.high <= s * (1 + reach))
+        return next(fits, None)
+
+
+class CheckedRows(NamedTuple):
+    """A block of memberships with no negative or infinite value."""
+
+    values: Floats
+    totals: Floats
+    present: Mask | None  # None where no row is missing
+    span: Span
+
+
+@dataclass(frozen=True, eq=False)
+class Memberships:
+    """An N×K matrix; observation i is its row ``order[i]``, or row i where there is no order."""
+
+    argument: str
+    matrix: Any  # a NumPy array, a SciPy CSR matrix or `_Columns`
+    classes: Sequence[Hashable]
+    named: bool
+    ids: pd.Index | None = None
+    order: Integers | None = None
+
+    def __len__(self) -> int:
+        return int(self.matrix.shape[0]) if self.order is None else len(self.order)
+
+    def take(self, rows: Integers) -> "Memberships":
+        """Select observations by position, without copying their memberships."""
+        ids = None if self.ids is None else self.ids.take(rows)
+        return replace(self, ids=ids, order=rows if self.order is None else self.order[rows])
+
+    def blocks(self) -> list[slice]:
+        """Cut the rows into blocks that stay in cache."""
+        return row_blocks(len(self), max(BLOCK_VALUES // len(self.classes), 1))
+
+    def read(self, rows: slice) -> Floats:
+        """Give a block in 64 bits, with NaN where missing."""
+        block = self.matrix[rows if self.order is None else self.order[rows]]
+        if isinstance(block, np.ma.MaskedArray):
+            block = np.ma.filled(block.astype(np.float64), np.nan)
+        elif not isinstance(block, np.ndarray):
+            block = block.toarray()
+        return np.asarray(block, np.float64)
+
+    def checked(self, rows: slice) -> CheckedRows:
+        """Read a block, refuse impossible values and find the missing rows."""
+        values = self.read(rows)
+        with np.errstate(invalid="ignore", over="ignore"):
+            totals = values @ np.ones(values.shape[1])
+        low, high = totals.min(initial=math.inf), totals.max(initial=-math.inf)
+        present = None
+        if not low > 0:  # NaN or a zero row
+            present = totals > 0
+            known = totals[present]
+            low, high = known.min(initial=math.inf), known.max(initial=-math.inf)
+        if high == math.inf or np.fmin.reduce(values, axis=None, initial=0) < 0:
+            raise self._impossible(values, totals, rows.start)
+        return CheckedRows(values, totals, present, Span(float(low), float(high)))
+
+    def _impossible(self, values: Floats, totals: Floats, start: int) -> SoftcmpError:
+        row = int(np.argmax((values < 0).any(axis=1) | np.isinf(totals)))
+        column = int(np.nanargmin(values[row]) if (values[row] < 0).any() else values[row].argmax())
+        if self.ids is None or is_default(self.ids):
+            at = start + row if self.order is None else self.order[start + row]
+            where = f"row {at} (counting from 0)"
+        else:
+            where = f"row {quoted(self.ids[start + row])}"
+        return SoftcmpError(
+            f"{self.argument} has {values[row, column]:g} in {where}, column "
+            f"{quoted(self.classes[column])}, but memberships cannot be negative or infinite. "
+            "Give probabilities, not scores or logarithms; mark a missing row with NaN, and clip "
+            "rounding error at 0."
+        )
+
+
+class _Columns:
+    """A frame's separately stored columns, joined a block at a time rather than all at once."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.shape = frame.shape
+        self._columns = [
+            column.to_numpy()
+            if isinstance(column.dtype, np.dtype)
+            else column.to_numpy(np.float64, na_value=np.nan)
+            for _, column in frame.items()
+        ]
+
+    def __getitem__(self, rows: slice | Integers) -> Floats:
+        return np.array([column[rows] for column in self._columns], np.float64).T
+
+
+def from_frame(frame: pd.DataFrame, argument: str) -> Memberships:
+    """Take a frame's columns as classes and its index as ids."""
+    names = frame.columns
+    if names.has_duplicates:
+        raise SoftcmpError(
+            f"{argument} has more than one column named {some(names[names.duplicated()].unique())}"
+            ". Give each class its own name, or add those columns together."
+        )
+    kinds = [dtype.kind for dtype in frame.dtypes]
+    others = [k for k, kind in enumerate(kinds) if kind not in "biuf"]
+    if words := [names[k] for k in others if not _holds_numbers(frame.iloc[:, k])]:
+        raise SoftcmpError(
+            f"{argument} has {len(names)} columns, so it is taken as memberships, but these are "
+            f"not numeric: {some(words)}. Move ids to the index (set_index), and pass either the "
+            "membership columns alone or one column of labels."
+        )
+    if others:
+        matrix: Any = _as_floats(frame.to_numpy(object))
+    elif _is_one_array(frame):
+        matrix = frame.to_numpy()
+    else:
+        matrix = _Columns(frame)
+    named = not is_default(names)
+    classes = names.tolist() if named else range(len(names))
+    return Memberships(argument, matrix, classes, named, frame.index)
+
+
+def _is_one_array(frame: pd.DataFrame) -> bool:
+    head = frame.iloc[:1].to_numpy()
+    return head.dtype.kind != "O" and np.may_share_memory(head, frame.iloc[:, 0].to_numpy())
+
+
+def _holds_numbers(values: Any) -> bool:
+    kinds = {"floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty"}
+    return values.dtype == object and pd.api.types.infer_dtype(values, skipna=True) in kinds
+
+
+def _as_floats(objects: Any) -> Floats:
+    return np.where(pd.isna(objects), np.nan, objects).astype(np.float64)
+
+
+def from_matrix(matrix: Any, argument: str) -> Memberships:
+    """Take a NumPy array or a CSR matrix, whose columns have no names."""
+    if matrix.dtype == object and _holds_numbers(matrix.ravel()):
+        matrix = _as_floats(matrix)
+    if matrix.dtype.kind not in "biuf":
+        raise SoftcmpError(
+            f"{argument} is a {matrix.shape[0]:,} × {matrix.shape[1]:,} array, so it is taken as "
+            f"memberships, but it holds {matrix.dtype} rather than numbers. For labels, pass one "
+            "column, or flatten a class map with .ravel()."
+        )
+    return Memberships(argument, matrix, range(matrix.shape[1]), named=False)
+
+
+def check_totals(argument: str, span: Span, source: Memberships | None = None) -> None:
+    """Refuse rows that don't share one unit. The source, where at hand, tells the likely cause."""
+    if span.scale == 1:
+        return
+    head = np.zeros((0, 0)) if source is None else source.read(_head(source))
+    head = np.nan_to_num(head)
+    whole = head.size > 0 and bool((head == np.rint(head)).all())
+    if span.scale:
+        # The rows of a wide class map can sum to about 100 or 1000 by accident.
+        if not (whole and 0 < head.max() < min(span.scale / 10, 2 * head.shape[1])):
+            return
+        found = f"{argument} holds whole numbers, none near its row totals of about {span.scale}."
+    else:
+        found = (
+            f"The rows of {argument} sum to between {span.low:.6g} and {span.high:.6g}, but "
+            "memberships must all sum to within 5% of one of 1, 100, 255, 1000 or 10000."
+        )
+    columns = head.sum(axis=0)
+    if source is not None and len(head) == len(source) and _is_one_unit(columns, whole):
+        cause = "Its columns do: transpose it (.T) so that each row is an observation."
+    elif whole:
+        cause = "If it is a class map, flatten it with .ravel(); counts are not yet memberships."
+    else:
+        cause = "Are these measurements, or is a class missing or an extra column included?"
+    raise SoftcmpError(
+        f'{found} {cause} If the values are right, row_sums="normalize" scales each row to 1, and '
+        'row_sums="keep" uses them as they stand.'
+    )
+
+
+def _head(source: Memberships) -> slice:
+    return slice(0, max(2**20 // len(source.classes), 1000 if len(source.classes) < 10**5 else 100))
+
+
+def _is_one_unit(totals: Floats, whole: bool) -> bool:
+    scale = Span(float(totals.min()), float(totals.max())).scale
+    return scale is not None and (not whole or scale == 1 or totals.min() == totals.max())

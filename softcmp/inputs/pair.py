@@ -1,0 +1,139 @@
+"""Two classifications of the same observations, row for row, with all that qualifies them."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+import pandas as pd
+
+from softcmp.arrays import Integers, Mask
+from softcmp.errors import SoftcmpError, check_choice
+from softcmp.inputs.alignment import align_rows
+from softcmp.inputs.classification import Classification, as_classification
+from softcmp.inputs.labels import Labels
+from softcmp.inputs.memberships import ROW_SUMS
+from softcmp.inputs.weights import Weights, as_weights
+
+
+class InputOptions(TypedDict, total=False):
+    """The keywords that every entry point takes; `softcmp.compare` describes them."""
+
+    weights: Any
+    counts: Any
+    unassigned: Any
+    align: str
+    row_sums: str
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Aligned inputs. Side a gives the table's rows: it is the reference, where there is one."""
+
+    a: Classification
+    b: Classification
+    weights: Weights | None = None
+    counts: Weights | None = None
+    groups: Labels | None = None
+    allowed: Mask | None = None  # rows that other inputs, compared alongside, also have
+    row_sums: str = "check"
+    ids: pd.Index | None = None
+    joined: bool = False
+    unmatched: int = 0  # ids that an inner join left out
+    absent: frozenset[Hashable] = frozenset()  # `unassigned` names that side a lacks
+
+    def __len__(self) -> int:
+        return len(self.a)
+
+    def take(self, rows: Integers) -> "Pair":
+        """Select observations by position."""
+        by_row = ("a", "b", "weights", "counts", "groups", "allowed", "ids")
+        parts = {name: getattr(self, name) for name in by_row}
+        taken = {name: part.take(rows) for name, part in parts.items() if part is not None}
+        return replace(self, **taken, unmatched=0)
+
+
+def as_pair(
+    a: Any,
+    b: Any,
+    arguments: tuple[str, str] = ("reference", "candidate"),
+    grouping: Labels | None = None,
+    **options: Unpack[InputOptions],
+) -> Pair:
+    """Check and align two classifications; ``arguments`` names them in messages."""
+    first, second = as_classification(a, arguments[0]), as_classification(b, arguments[1])
+    return as_pairs([first], [second], grouping, **options)[0][0]
+
+
+def as_pairs(
+    references: Sequence[Classification],
+    candidates: Sequence[Classification],
+    grouping: Labels | None = None,
+    **options: Unpack[InputOptions],
+) -> list[list[Pair]]:
+    """Align all inputs once, and pair each reference with each candidate on the same rows."""
+    if unknown := options.keys() - InputOptions.__annotations__:
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    row_sums = options.get("row_sums", "check")
+    check_choice("row_sums", row_sums, ROW_SUMS)
+    references, lacking = zip(
+        *(leave_out(r, options.get("unassigned")) for r in references), strict=True
+    )
+    extras: dict[str, Any] = {} if grouping is None else {"groups": grouping}
+    for name in ("weights", "counts"):
+        if (values := options.get(name)) is not None:
+            extras[name] = as_weights(values, name)
+    sides = len(references) + len(candidates)
+    parts: list[Any] = [*references, *candidates, *extras.values()]
+    parts, join = align_rows(parts, options.get("align", "auto"), sides)
+    references, candidates = parts[: len(references)], parts[len(references) : sides]
+    shared = {
+        **dict(zip(extras, parts[sides:], strict=True)),
+        **join._asdict(),
+        "row_sums": row_sums,
+        "absent": frozenset.intersection(*lacking),
+        "allowed": _in_all(candidates) if len(candidates) > 1 else None,
+    }
+    return [[Pair(a, b, **shared) for b in candidates] for a in references]
+
+
+def as_groups(data: Any, argument: str) -> Labels | None:
+    """Check ``by`` or ``groups``: one label for each observation."""
+    if data is None:
+        return None
+    if not isinstance(groups := as_classification(data, argument), Labels):
+        raise SoftcmpError(
+            f"{argument}= has {len(groups.classes)} columns, but needs one label for each "
+            "observation. To combine columns, pass a list of tuples."
+        )
+    return groups
+
+
+def _in_all(sides: Sequence[Classification]) -> Mask | None:
+    """Find the observations that no side lacks; None where that is all of them."""
+    present = np.ones(len(sides[0]), bool)
+    for side in sides:
+        if not isinstance(side, Labels):
+            for rows in side.blocks():
+                if (here := side.checked(rows).present) is not None:
+                    present[rows] &= here
+        elif not side.complete:
+            present &= side.codes >= 0
+    return None if present.all() else present
+
+
+def leave_out(side: Classification, unassigned: Any) -> tuple[Classification, frozenset[Hashable]]:
+    """Turn ``unassigned`` labels into missing ones; also give those that don't occur."""
+    if unassigned is None:
+        return side, frozenset()
+    one_name = isinstance(unassigned, str | bytes) or not isinstance(unassigned, Iterable)
+    if one_name or (isinstance(unassigned, tuple) and unassigned in list(side.classes)):
+        unassigned = [unassigned]
+    if not (names := list(unassigned)):
+        return side, frozenset()
+    if not isinstance(side, Labels):
+        raise SoftcmpError(
+            f"unassigned= names labels, but {side.argument} holds memberships. Harden it first, or "
+            "set the rows to leave out to NaN."
+        )
+    return side.without(names)

@@ -1,0 +1,1 @@
+"""One pass over blocks of rows, which yields the sums that measures are functions of."""

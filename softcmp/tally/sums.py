@@ -1,0 +1,131 @@
+"""The sums over rows that measures can ask for. Each adds across blocks."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from softcmp.arrays import Floats, Mask
+from softcmp.tally.block import Block, Hard, Soft, times
+from softcmp.tally.kernel import cross
+
+
+class Sum(NamedTuple):
+    """A quantity computed from a block; None where it does not apply to the block's sides.
+
+    ``axes`` tells which side's classes run along each axis of an array ("ab" for a table, "" for
+    none), so that tallies with different classes can be lined up. A value that is no array has
+    the axes "own" and a method ``placed(rows, columns)``.
+    """
+
+    of: Callable[[Block], Any]
+    axes: str = ""
+    hardened: bool = False  # computed after hardening both sides
+
+    def after_hardening(self) -> "Sum":
+        """Give the same sum of the hardened sides."""
+        return self._replace(hardened=True)
+
+
+def weighted_sum(values: Floats | Mask, weights: Floats | None) -> Any:
+    """Σ wᵢxᵢ over the rows of a vector or a matrix."""
+    if weights is None and values.ndim == 1:
+        return values.sum()
+    return np.einsum("i,i...->...", np.ones(len(values)) if weights is None else weights, values)
+
+
+def total(weights: Floats | None, block: Block) -> float:
+    """Σ wᵢ."""
+    return float(len(block) if weights is None else weights.sum())
+
+
+def table(block: Block) -> Any:
+    """AᵀWB. Dividing the weights by the row totals spares scaling every membership."""
+    weights, totals = block.mass, times(block.a.totals, block.b.totals)
+    if block.keep_totals:
+        weights = times(block.weights, block.counts)
+    elif totals is not None:
+        weights = times(weights, 1 / totals)
+    return cross(block.a.raw, block.b.raw, weights)
+
+
+def self_pairs(block: Block) -> Floats:
+    """The pairs of a unit with itself: [together, apart] in a by [together, apart] in b."""
+    weights = block.self_mass
+    a, b = (side.squares if isinstance(side, Soft) else None for side in (block.a, block.b))
+    pairs = np.zeros((2, 2))
+    for i, in_a in enumerate([weights] if a is None else [times(weights, x) for x in (a, 1 - a)]):
+        for j, in_b in enumerate([None] if b is None else [b, 1 - b]):
+            pairs[i, j] = total(times(in_a, in_b), block)
+    return pairs
+
+
+def squares(block: Block) -> Floats:
+    """Σ wᵢ‖aᵢ‖², and the same for b."""
+    own = (side.squares if isinstance(side, Soft) else None for side in (block.a, block.b))
+    return np.array([total(times(block.mass, values), block) for values in own])
+
+
+def row_entropies(block: Block) -> Floats:
+    """−Σ wᵢ Σₖ aᵢₖ ln aᵢₖ, and the same for b."""
+    sums = np.zeros(2)
+    for k, side in enumerate((block.a, block.b)):
+        if isinstance(side, Soft):
+            logs = side.values + 1e-300  # 0 ln 0 is 0
+            np.log(logs, out=logs)
+            sums[k] = -weighted_sum(np.einsum("ik,ik->i", side.values, logs), block.mass)
+    return sums
+
+
+def ties(block: Block) -> Floats:
+    """How many observations of each hardened side had no single largest membership."""
+    tied = (side.ties if isinstance(side, Hard) else None for side in (block.a, block.b))
+    return np.array([0.0 if t is None else weighted_sum(t, block.counts) for t in tied])
+
+
+def common_and_rest(block: Block) -> tuple[Floats, Floats, Floats] | None:
+    """Split two soft sides by class name: the table of what they share, and what each has over."""
+    if not (isinstance(block.a, Soft) and isinstance(block.b, Soft)):
+        return None
+    rows, columns = block.legends.shared
+    if not len(rows):
+        return None
+    excess, deficit = np.array(block.a.values, order="F"), np.array(block.b.values, order="F")
+    common = np.minimum(excess[:, rows], deficit[:, columns])
+    excess[:, rows] -= common
+    deficit[:, columns] -= common
+    diagonal = np.zeros(block.legends.shape)
+    diagonal[rows, columns] = weighted_sum(common, block.mass)
+    return diagonal, excess, deficit
+
+
+def composite(block: Block) -> Floats | None:
+    """Pontius and Cheuk's table: what a class has in common stays, the rest spreads by product.
+
+    With a hard side it equals AᵀWB, so it is not computed again.
+    """
+    if (parts := common_and_rest(block)) is None:
+        return None
+    diagonal, excess, deficit = parts
+    rest = excess @ np.ones(excess.shape[1])
+    share = np.divide(1, rest, out=np.zeros(len(rest)), where=rest > 1e-100)
+    cells: Floats = diagonal + cross(excess, deficit, times(share, block.mass))
+    return cells
+
+
+def minimum(block: Block) -> Floats | None:
+    """Σ wᵢ min(aᵢₖ, bᵢₗ). With a hard side it equals AᵀWB, so it is not computed again."""
+    if not (isinstance(block.a, Soft) and isinstance(block.b, Soft)):
+        return None
+    a, b = np.ascontiguousarray(block.a.values.T), np.ascontiguousarray(block.b.values.T)
+    weights = np.ones(len(block)) if block.mass is None else block.mass
+    return np.array([np.minimum(column, b) @ weights for column in a])
+
+
+TABLE = Sum(table, "ab")
+SELF_PAIRS = Sum(self_pairs)
+SQUARES = Sum(squares)
+ROW_ENTROPIES = Sum(row_entropies)
+TIES = Sum(ties, hardened=True)
+COMPOSITE = Sum(composite, "ab")
+MINIMUM = Sum(minimum, "ab")

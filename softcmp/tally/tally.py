@@ -1,0 +1,220 @@
+"""What one pass over two classifications leaves: their sums, which add across blocks."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from softcmp.arrays import lazy
+from softcmp.errors import SoftcmpError, some
+from softcmp.inputs.labels import Labels, shown_classes
+from softcmp.inputs.memberships import Memberships, Span, check_totals
+from softcmp.inputs.names import is_default
+from softcmp.inputs.pair import Pair
+from softcmp.tally.block import Block, read_block
+from softcmp.tally.legend import Legend, Legends
+from softcmp.tally.placing import Placement, place
+from softcmp.tally.sums import SELF_PAIRS, TABLE, Sum
+from softcmp.tally.table import Table
+
+
+class Undefined(Exception):
+    """A measure has no value for this input; the argument is the reason."""
+
+
+@dataclass(eq=False)
+class Tally:
+    """Sums over observations. ``+`` gives the tally of both sets of rows, with any classes."""
+
+    legends: Legends
+    sums: Mapping[Sum, Any]
+    n: int | float
+    dropped: int = 0
+    weighted: bool = False
+    spans: tuple[Span, Span] = (Span(), Span())
+    absent: frozenset[Hashable] = frozenset()
+    source: Pair | Block | None = field(
+        default=None, repr=False
+    )  # the rows, while they are in memory
+    is_hardened: bool = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the rows and all cached views behind, so that a tally travels small."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"source": None}
+
+    @lazy
+    def table(self) -> Table:
+        """AᵀWB."""
+        return Table.of(self.sums[TABLE])
+
+    def table_by(self, operator: Sum) -> Table:
+        """Give the table of another operator, which is AᵀWB itself unless both sides are soft."""
+        return Table.of(self.sums[operator]) if operator in self.sums else self.table
+
+    @property
+    def soft(self) -> bool:
+        """Whether either side came as memberships."""
+        return self.legends.a.soft or self.legends.b.soft
+
+    @lazy
+    def hardened(self) -> "Tally":
+        """The tally after hardening both sides, if the pass was asked for it."""
+        if not self.soft:
+            return self
+        sums = {s._replace(hardened=False): value for s, value in self.sums.items() if s.hardened}
+        legends = Legends(self.legends.a._replace(soft=False), self.legends.b._replace(soft=False))
+        return replace(self, legends=legends, sums=sums, is_hardened=True)
+
+    @lazy
+    def memo(self) -> dict[Hashable, Any]:
+        """Costly results that several measures share."""
+        return {}
+
+    @property
+    def fractional(self) -> bool:
+        """Whether this is a ready-made table whose cells are no counts, so its rows are unknown."""
+        return isinstance(self.n, float)
+
+    @property
+    def crisp(self) -> bool:
+        """Whether every observation is wholly in one class a side, as labels or as 0s and 1s."""
+        pairs = self.sums.get(SELF_PAIRS)
+        return pairs is not None and bool(np.abs(pairs.flat[1:]).sum() <= 1e-15 * pairs[0, 0])
+
+    def rows(self) -> Block:
+        """Give all the compared rows, with legends of their own, for what no sum determines."""
+        if isinstance(self.source, Block):
+            return self.source
+        if self.source is None:
+            raise Undefined("it needs all the rows at once, which a table or a stream cannot give")
+        block = read_block(self.source, Legends.of(self.source), slice(0, len(self.source)))
+        return block.hardened if self.is_hardened else block
+
+    def frame(
+        self, names: tuple[Hashable, Hashable] = (None, None), by: Sum = TABLE
+    ) -> pd.DataFrame:
+        """Give the table, labelled with the classes."""
+        rows, columns = self.legends.a.names(names[0]), self.legends.b.names(names[1])
+        return pd.DataFrame(self.table_by(by).dense(), rows, columns, copy=False)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        legends, mine, theirs = self.legends, self.sums, other.sums
+        if other.legends is not legends:
+            a, rows, other_rows = _union(legends.a, other.legends.a)
+            b, columns, other_columns = _union(legends.b, other.legends.b)
+            legends = Legends(a, b)
+            mine, theirs = self._placed(rows, columns), other._placed(other_rows, other_columns)
+        return Tally(
+            legends,
+            {**mine, **{s: mine[s] + value if s in mine else value for s, value in theirs.items()}},
+            self.n + other.n,
+            self.dropped + other.dropped,
+            self.weighted or other.weighted,
+            (self.spans[0] + other.spans[0], self.spans[1] + other.spans[1]),
+            self.absent & other.absent,
+        )
+
+    def _placed(self, rows: Placement, columns: Placement) -> dict[Sum, Any]:
+        axes = {"a": rows, "b": columns}
+        if all(np.array_equal(axis.to, np.arange(axis.width)) for axis in axes.values()):
+            return dict(self.sums)
+        return {
+            s: value.placed(rows, columns)
+            if s.axes == "own"
+            else place(value, *(axes[side] for side in s.axes))
+            if s.axes
+            else value
+            for s, value in self.sums.items()
+        }
+
+    def in_class_order(self) -> "Tally":
+        """Put the classes as users see them: declared, or else those that occur, sorted."""
+        table, source = self.sums[TABLE], self.source
+        sizes = [table.sum(axis=1), table.sum(axis=0)]
+        if isinstance(source, Pair) and (
+            self.dropped or self.weighted or source.counts is not None
+        ):
+            # A class stays though none of its observations counts, as in the N×K form.
+            sides = enumerate((source.a, source.b))
+            sizes = [side.sizes() if isinstance(side, Labels) else sizes[k] for k, side in sides]
+        a, rows = _shown(self.legends.a, sizes[0])
+        b, columns = _shown(self.legends.b, sizes[1])
+        return replace(self, legends=Legends(a, b), sums=self._placed(rows, columns))
+
+    def check_row_totals(self) -> None:
+        """Refuse memberships whose rows, in all the blocks so far, don't share one unit."""
+        source = self.source
+        for k, legend in enumerate((self.legends.a, self.legends.b)):
+            side = (source.a, source.b)[k] if isinstance(source, Pair) else None
+            if legend.soft:
+                rows = side if isinstance(side, Memberships) else None
+                check_totals(legend.argument, self.spans[k], rows)
+
+    def checked(self, row_sums: str) -> "Tally":
+        """Apply the input rules that hold for the whole input rather than for a block."""
+        a, b = self.legends.a, self.legends.b
+        if row_sums == "check":
+            self.check_row_totals()
+        if self.absent:
+            raise SoftcmpError(
+                f"unassigned= names {some(self.absent)}, which is no label in {a.argument}. Its "
+                f"labels are {some(self.in_class_order().legends.a.classes, 10)}."
+            )
+        if not self.n or not self.sums[TABLE].sum():
+            if self.dropped and not self.n:
+                cause = f"all {self.dropped:,} are missing or unassigned on one side or the other"
+            else:
+                cause = "every weight is 0" if self.n else "they are empty, or every count is 0"
+            raise SoftcmpError(
+                f"{a.argument} and {b.argument} have no observations to compare: {cause}. At least "
+                "one must count and have a class on both sides."
+            )
+        return self
+
+    @classmethod
+    def of_table(cls, table: pd.DataFrame) -> "Tally":
+        """Take a checked confusion matrix. Whole cells are counts of hard observations."""
+        values = table.to_numpy()
+        n, sums = float(values.sum()), {TABLE: values}
+        if whole := bool((values == np.rint(values)).all()):
+            sums[SELF_PAIRS] = np.array([[n, 0], [0, 0]])
+        a, b = (Legend("table", x.tolist(), False, not is_default(x), True) for x in table.axes)
+        return cls(Legends(a, b), sums, int(n) if whole else n)
+
+
+def _union(first: Legend, second: Legend) -> tuple[Legend, Placement, Placement]:
+    """Join the classes that two blocks of one side have."""
+    position = {name: k for k, name in enumerate(first.classes)}
+    to = np.array([position.setdefault(name, len(position)) for name in second.classes], np.intp)
+    unnamed = not (first.named and second.named)
+    if first.soft != second.soft or (unnamed and list(first.classes) != list(second.classes)):
+        kinds = (
+            f"{len(legend.classes)} {'named' if legend.named else 'unnamed'} membership columns"
+            if legend.soft
+            else "labels"
+            for legend in (first, second)
+        )
+        raise SoftcmpError(
+            f"The blocks of {first.argument} differ in kind: {', then '.join(kinds)}. Give every "
+            "block in the same form, and name the columns if their number changes."
+        )
+    same = list(first.classes) == list(second.classes)
+    legend = first._replace(
+        classes=list(position), declared=first.declared and second.declared and (same or first.soft)
+    )
+    return (
+        legend,
+        Placement(np.arange(len(first.classes)), len(position)),
+        Placement(to, len(position)),
+    )
+
+
+def _shown(legend: Legend, sizes: Any) -> tuple[Legend, Placement]:
+    if legend.declared:
+        return legend, Placement(np.arange(len(legend.classes)), len(legend.classes))
+    shown = shown_classes(legend.classes, sizes)
+    to = np.full(len(legend.classes), -1)
+    to[shown] = np.arange(len(shown))
+    return legend._replace(classes=[legend.classes[k] for k in shown]), Placement(to, len(shown))
