@@ -1,0 +1,1 @@
+"""Which cluster is which class."""

@@ -1,0 +1,1 @@
+"""Results in words, as text and as pages."""

@@ -1,0 +1,206 @@
+"""The printed reports."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich.cells import cell_len
+
+from softcmp.measures.registry import MEASURES
+from softcmp.report import words
+from softcmp.report.confusion import confusion_lines
+from softcmp.report.layout import amount, columns, number, paragraph
+from softcmp.results.findings import Findings
+from softcmp.results.matches import Matches
+from softcmp.results.standings import Standings
+from softcmp.tally.tally import Tally
+
+_MOST_ROWS = 20
+_MOST_LINKS = 6
+_MOST_ENTRIES = 50
+_HEADLINE = ("ari", "frobenius_ari", "nmi", "purity", "kappa", "matched_accuracy")
+
+
+def comparison_text(findings: Findings) -> str:
+    """Write the report of one comparison."""
+    answers = [(name, number(value), what) for name, value, what in words.three_answers(findings)]
+    return _join(
+        _heading(findings.names, findings.tally),
+        paragraph(words.reading(findings) or "") + columns(answers, "<><"),
+        _section(
+            f"Confusion matrix (rows: {findings.names[0]}; columns: {findings.names[1]})",
+            confusion_lines(findings),
+        ),
+        _measures(findings),
+        _accuracy(findings),
+        _links(words.SPLIT, words.split_lines(findings)),
+        _links(words.MERGED, words.merged_lines(findings)),
+        _fuzziness(findings),
+        _groups(findings),
+        _section("Notes", _bullets(findings.notes)),
+    )
+
+
+def matching_text(matches: Matches) -> str:
+    """Write the report of the three matchings."""
+    sections = [_heading(matches.names, matches.tally)]
+    for key, pairing in matches.pairings.items():
+        shown = pairing.pairs.head(2 * _MOST_ENTRIES).itertuples(index=False)
+        rows = [(a, b, *map(number, fits)) for a, b, *fits in shown]
+        means = map(number, (pairing.mean_precision, pairing.mean_recall, pairing.mean_f1))
+        head = (*matches.names, "precision", "recall", "F1", "Jaccard")
+        lines = columns([head, *rows, ("mean", "", *means, "")], "<<>>>>")
+        lines += _more(len(pairing.pairs), len(rows))
+        if pairing.fit_score is not None:
+            lines.append(f"  Fit score: {number(pairing.fit_score)}")
+        for kind, names in (
+            ("classes", pairing.unmatched_classes),
+            ("clusters", pairing.unmatched_clusters),
+        ):
+            if names:
+                listed = "; ".join(map(str, names[:_MOST_LINKS])) + "; ..." * (
+                    len(names) > _MOST_LINKS
+                )
+                lines += paragraph(f"Unmatched {kind} ({len(names):,}): {listed}", "  ", "    ")
+        sections.append(_section(f"{words.PAIRINGS[key]}, by {matches.objective}", lines))
+    return _join(*sections)
+
+
+def leaderboard_text(board: Standings[Any]) -> str:
+    """Write the ranking."""
+    entries = list(board.comparisons.values())
+    keys = _headline(entries, board.rank_by)
+    rows: list[list[object]] = []
+    for reference, ranks in board.ranks.items():
+        for candidate, rank in ranks.sort_values(kind="stable").head(_MOST_ENTRIES).items():
+            entry = board.comparisons[reference, candidate]
+            values = (number(entry.values.get(key)) for key in keys)
+            rows.append(
+                [reference, "" if rank is pd.NA else rank, candidate, amount(entry.n), *values]
+            )
+    lines = columns(
+        [["reference", "rank", "candidate", "n", *keys], *rows], "<><>" + ">" * len(keys)
+    )
+    fits = [f"{c}: {r}" for c, r in board.best_reference.head(_MOST_ENTRIES).items()]
+    notes = dict.fromkeys(note for entry in entries for note in entry.notes)
+    return _join(
+        _section(
+            "Leaderboard", [line for text in words.ranking(board) for line in paragraph(text, "  ")]
+        ),
+        lines + _more(len(entries), len(rows)),
+        _section("Each candidate's best reference", _bullets(fits) * (min(board.scores.shape) > 1)),
+        _section("Notes", _bullets(list(notes)[:_MOST_ROWS]) + _more(len(notes), _MOST_ROWS)),
+    )
+
+
+def _join(*sections: list[str]) -> str:
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def _section(title: str, lines: list[str]) -> list[str]:
+    return paragraph(title) + lines if lines else []
+
+
+def _bullets(items: Iterable[str]) -> list[str]:
+    return [line for item in items for line in paragraph(item, "  - ", "    ")]
+
+
+def _more(count: int, shown: int) -> list[str]:
+    return [f"  ... and {count - shown:,} more"] if count > shown else []
+
+
+def _links(title: str, lines: list[str]) -> list[str]:
+    return _section(title, _bullets(lines[:_MOST_LINKS]) + _more(len(lines), _MOST_LINKS))
+
+
+def _heading(names: tuple[str, str], tally: Tally) -> list[str]:
+    facts = [f"{name}: {side}" for name, side in zip(names, words.sides(tally), strict=True)]
+    facts.append(words.coverage(tally))
+    title = paragraph(f"{names[1]} against {names[0]}")
+    lines = [*title, "=" * max(map(cell_len, title))]
+    for label, fact in zip(("Reference  ", "Candidate  ", "Compared   "), facts, strict=True):
+        lines += paragraph(fact, label, " " * len(label))
+    return lines
+
+
+def _measures(findings: Findings) -> list[str]:
+    hardened, intervals, chance = findings.after_hardening, findings.intervals, findings.chance
+    keys = list(findings.values)
+    if hardened and set(hardened.values) - set(keys):
+        keys = [key for key in MEASURES if key in findings.values or key in hardened.values]
+    table = {"key": keys}
+    if intervals is None and chance is None:  # else there is no room
+        table[""] = [MEASURES[key].title for key in keys]
+    table["soft" if hardened else "value"] = [number(findings.values.get(key)) for key in keys]
+    if intervals is not None:
+        ends = {
+            key: f"{number(row.low)} to {number(row.high)}" for key, row in intervals.iterrows()
+        }
+        table["interval"] = [ends.get(key, "") for key in keys]
+    if chance is not None:
+        table["chance"] = [number(chance["chance"].get(key)) for key in keys]
+        p_values = {key: f"{p:.2g}" for key, p in chance["p_value"].dropna().items()}
+        table["p"] = [p_values.get(key, "") for key in keys]
+    if hardened:
+        table["hardened"] = [number(hardened.values.get(key)) for key in keys]
+    table["range"] = [MEASURES[key].range for key in keys]
+    table["better"] = [MEASURES[key].direction for key in keys]
+    align = "".join("<" if head in ("key", "", "range", "better") else ">" for head in table)
+    lines = columns([list(table), *zip(*table.values(), strict=True)], align)
+    if hardened and "ami" in hardened and "ami" not in findings:
+        lines.append("  The soft ami takes many shuffles, so it comes only on request.")
+    lines += [line for text in words.resampling(findings) for line in paragraph(text, "  ")]
+    return _section("Measures", lines)
+
+
+def _accuracy(findings: Findings) -> list[str]:
+    if findings.accuracy is None:
+        return []
+    classes = findings.accuracy
+    largest = np.argsort(-classes.iloc[:, :2].max(axis=1).to_numpy(), kind="stable")[:_MOST_ROWS]
+    rows = [
+        (name, *map(number, values))
+        for name, *values in classes.iloc[np.sort(largest)].itertuples()
+    ]
+    head = ("", "reference share", "candidate share", "user's", "producer's")
+    lines = columns([head, *rows], "<>>>>") + _more(len(classes), len(rows))
+    return _section("Accuracy of each class, by name", lines)
+
+
+def _fuzziness(findings: Findings) -> list[str]:
+    names = dict(zip(("reference", "candidate"), findings.names, strict=True))
+    rows = [
+        (
+            names[role],
+            number(d.partition_coefficient),
+            number(d.partition_entropy),
+            f"{d.ties:,}",
+            len(d.never_win),
+        )
+        for role, d in findings.diagnostics.items()
+    ]
+    head = ("", "partition coefficient", "partition entropy", "ties", "classes that never win")
+    title = "Fuzziness (labels would have coefficient 1 and entropy 0)"
+    return _section(title, columns([head, *rows], "<>>>>") if rows else [])
+
+
+def _groups(findings: Findings) -> list[str]:
+    if not findings.by:
+        return []
+    keys = _headline([findings])
+    parts: list[tuple[object, Findings]] = [
+        *list(findings.by.items())[:_MOST_ENTRIES],
+        ("(pooled)", findings),
+    ]
+    rows = [(name, amount(c.n), *(number(c.values.get(key)) for key in keys)) for name, c in parts]
+    lines = columns([("", "n", *keys), *rows], "<>" + ">" * len(keys))
+    return _section("By group", lines + _more(len(findings.by), _MOST_ENTRIES))
+
+
+def _headline(entries: list[Findings], *first: str) -> list[str]:
+    """Choose the few measures that a summary table has room for."""
+    held = dict.fromkeys(key for entry in entries for key in entry.values)
+    soft = any(entry.tally.soft for entry in entries)
+    usual = [key for key in _HEADLINE if key in held and (soft or key != "frobenius_ari")]
+    return list(dict.fromkeys([*first, *(usual if len(held) > 5 else []), *held]))[:4]

@@ -1,0 +1,150 @@
+"""What the findings say in plain words. The text and the HTML reports share these sentences."""
+
+import math
+from typing import Any
+
+from softcmp.inputs.pair import Pair
+from softcmp.matching.correspondence import MOST, WHOLE, Link, merges, splits
+from softcmp.measures.registry import MEASURES
+from softcmp.report.layout import amount, number
+from softcmp.results.findings import Findings
+from softcmp.results.standings import Standings
+from softcmp.tally.tally import Tally
+
+#: Steinley's (2004) bounds for excellent, good and moderate recovery; the lower two are our own.
+_READINGS = (
+    (0.9, "excellent agreement"),
+    (0.8, "good agreement"),
+    (0.65, "moderate agreement"),
+    (0.3, "partial agreement"),
+    (0.05, "weak agreement"),
+    (-math.inf, "little or no more agreement than by chance"),
+)
+SPLIT = f"Split classes (no cluster holds {WHOLE:.0%} of them)"
+MERGED = f"Merged classes (one cluster holds over {MOST:.0%} of each)"
+PAIRINGS = {
+    "bijective": "One to one",
+    "fixed_reference": "Each class with its best cluster",
+    "fixed_candidate": "Each cluster with its best class",
+}
+
+
+def sides(tally: Tally) -> list[str]:
+    """Say what each side is."""
+    legends = tally.legends.a, tally.legends.b
+    return [
+        f"{'memberships in' if legend.soft else 'a table of' if tally.fractional else 'labels in'} "
+        f"{k:,} {one if k == 1 else many}"
+        + (f" (and {len(legend.classes) - k:,} empty)" if len(legend.classes) > k else "")
+        for legend, k, (one, many) in zip(
+            legends,
+            tally.table.occupied,
+            (("class", "classes"), ("cluster", "clusters")),
+            strict=True,
+        )
+    ]
+
+
+def coverage(tally: Tally) -> str:
+    """Say what was compared and what was left out."""
+    text = f"{amount(tally.n)} observations" + ", weighted" * tally.weighted
+    if isinstance(tally.source, Pair):
+        text += ", joined by id" if tally.source.joined else ", paired row by row"
+    if not tally.dropped:
+        return f"{text}; none left out"
+    return f"{text}; {tally.dropped:,} left out (missing, unassigned or not on both sides)"
+
+
+def reading(findings: Findings) -> str | None:
+    """Read the ARI, by a rule of thumb that was made for hard classifications."""
+    hardened = findings.after_hardening
+    ari = (hardened or findings).values.get("ari", math.nan)
+    if math.isnan(ari):
+        return None
+    value = f"{number(ari)} after hardening" if hardened else number(ari)
+    if any(side.collapsed for side in findings.diagnostics.values()):
+        return f"The ARI is {value}, but a side has collapsed, so that says little: see the notes."
+    verdict = next(words for bound, words in _READINGS if ari >= bound)
+    return f"The ARI is {value}: {verdict}, as a rule of thumb (0 is chance, 1 is identical)."
+
+
+def three_answers(findings: Findings) -> list[tuple[str, float, str]]:
+    """Set the soft, hardened and Frobenius ARI side by side, with what each answers."""
+    if not findings.after_hardening:
+        return []
+    answers = (
+        (
+            "soft ARI",
+            findings.values.get("ari"),
+            "Would classes drawn from the memberships agree? Uncertainty lowers it.",
+        ),
+        (
+            "hardened ARI",
+            findings.hardened.values.get("ari"),
+            "Do the most likely classes agree? Uncertainty is ignored.",
+        ),
+        (
+            "Frobenius ARI",
+            findings.values.get("frobenius_ari"),
+            "Are the memberships themselves alike? It is 1 for identical ones.",
+        ),
+    )
+    return [(name, value, question) for name, value, question in answers if value is not None]
+
+
+def split_lines(findings: Findings) -> list[str]:
+    """Describe each split class, largest first."""
+    return [_linked(link, " and ", 2) for link in splits(findings.classes)]
+
+
+def merged_lines(findings: Findings) -> list[str]:
+    """Describe each cluster that merges classes, largest first."""
+    return [_linked(link, ", ", 4) for link in merges(findings.classes)]
+
+
+def _linked(link: Link, joiner: str, most: int) -> str:
+    parts = joiner.join(f"{name} ({share:.0%})" for name, share in link.parts[:most])
+    more = f" and {len(link.parts) - most:,} more" if len(link.parts) > most else ""
+    return f"{link.name}: {parts}{more}"
+
+
+def resampling(findings: Findings) -> list[str]:
+    """Say how the intervals and chance levels were made."""
+    lines = []
+    if findings.intervals is not None:
+        how = findings.intervals.attrs
+        lines.append(
+            f"Intervals: {100 * how['confidence_level']:g}%, from {how['n_resamples']:,} bootstrap "
+            f"resamples of {'whole groups' if how['grouped'] else 'the observations'}. They are "
+            "corrected for small-sample bias, so one can lie beside its estimate."
+        )
+    if findings.chance is not None:
+        how = findings.chance.attrs
+        lines.append(
+            f"Chance: the mean over {how['n_resamples']:,} shuffles"
+            f"{' that keep groups whole' if how['grouped'] else ''}; p is the share of them, "
+            "counting the data as one, that score as well."
+        )
+    return lines
+
+
+def ranking(board: Standings[Any]) -> list[str]:
+    """Say what leads the board, and on which observations."""
+    scores, measure = board.scores, MEASURES[board.rank_by]
+    lines = [f"Ranked by {measure.key} ({measure.title}; {measure.direction} is better)."]
+    if board.best is not None:
+        reference = board.best_reference[board.best]
+        level = board.ranks.index[board.ranks[reference].eq(1).fillna(False)]
+        score = number(board.comparisons[reference, board.best][board.rank_by])
+        if len(scores) == 1:
+            lines.append(f"{board.best} fits {reference} best ({score}).")
+        else:
+            tie = f", level with {len(level) - 1:,} more" if len(level) > 1 else ""
+            lines.append(f"The best candidate is {board.best} ({score} against {reference}{tie}).")
+    if board.left_out:
+        lines.append(
+            f"All are ranked on the same observations: {board.left_out:,} that some "
+            "candidate lacks "
+            "are left out for every one."
+        )
+    return lines

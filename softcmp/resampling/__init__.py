@@ -1,0 +1,1 @@
+"""How sure each number is: the bootstrap and the permutation test."""

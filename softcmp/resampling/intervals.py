@@ -1,0 +1,169 @@
+"""Bootstrap confidence intervals. A resample is the same rows under new counts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from softcmp.arrays import Floats
+from softcmp.errors import SoftcmpError, warn
+from softcmp.measures.request import Options
+from softcmp.resampling.plan import Plan
+from softcmp.tally.block import Block, Hard
+from softcmp.tally.counting import tally_block
+
+#: With fewer groups than this, intervals come out too narrow.
+FEW_GROUPS = 20
+
+
+def bootstrap(
+    reference: Any,
+    candidate: Any,
+    *,
+    measures: str | Iterable[str] | None = None,
+    n_resamples: int = 999,
+    confidence_level: float = 0.95,
+    groups: Any = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Give confidence intervals for measures, by resampling the observations.
+
+    An interval is the resamples' percentiles, shifted by their bias. Purity and the information
+    measures come out too high in small samples with many classes, and there the interval rightly
+    lies below the estimate. The classifications are taken as given: nothing is refitted.
+
+    Parameters
+    ----------
+    reference, candidate : labels or memberships
+    measures : list of str, optional
+        Any that add over blocks of rows. By default, those that `compare` gives.
+    n_resamples : int
+    confidence_level : float
+    groups : labels, optional
+        A site or region for each observation. Whole groups are then resampled, as is right where
+        neighbours are not independent.
+    **options
+        As for `compare`; ``rng`` (default 0) seeds the resamples.
+
+    Returns
+    -------
+    DataFrame
+        A row for each measure: ``estimate``, ``low``, ``high`` and ``standard_error``.
+
+    Examples
+    --------
+    >>> import softcmp as sc
+    >>> b = sc.bootstrap(list("aabb"), list("abab"), counts=[40, 10, 10, 40], measures="agreement")
+    >>> b.loc["agreement"].round(1).to_dict()
+    {'estimate': 0.8, 'low': 0.7, 'high': 0.9, 'standard_error': 0.0}
+    """
+    plan = Plan.of(reference, {"candidate": candidate}, measures, groups, options)
+    return _intervals(plan, n_resamples, confidence_level, options.get("rng", 0))
+
+
+def bootstrap_difference(
+    reference: Any,
+    first: Any,
+    second: Any,
+    *,
+    measures: str | Iterable[str] | None = None,
+    n_resamples: int = 999,
+    confidence_level: float = 0.95,
+    groups: Any = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Give intervals for the first candidate's measures less the second's, on the same resamples.
+
+    Parameters
+    ----------
+    reference, first, second : labels or memberships
+        Only the observations that all three have are used.
+    measures, n_resamples, confidence_level, groups, **options
+        As for `bootstrap`.
+
+    Returns
+    -------
+    DataFrame
+        As for `bootstrap`. An interval that leaves out 0 shows a real difference.
+
+    Examples
+    --------
+    >>> import softcmp as sc
+    >>> truth, close, guess = list("aabb") * 25, list("aabb") * 24 + list("abab"), list("abab") * 25
+    >>> bool(sc.bootstrap_difference(truth, close, guess, measures="ari").loc["ari", "low"] > 0)
+    True
+    """
+    plan = Plan.of(reference, {"first": first, "second": second}, measures, groups, options)
+    return _intervals(plan, n_resamples, confidence_level, options.get("rng", 0))
+
+
+def _intervals(plan: Plan, n_resamples: int, level: float, rng: Any) -> pd.DataFrame:
+    if not (isinstance(level, float | np.floating) and 0 < level < 1):
+        raise SoftcmpError(f"confidence_level= got {level!r}. Give a share, such as 0.95.")
+    blocks = plan.rows if plan.groups is not None else _distinct_rows(plan.rows)
+    draw_counts = _sampler(blocks[0], plan)
+
+    def resample(generator: np.random.Generator) -> list[list[float]]:
+        counts = draw_counts(generator)
+        return [plan.values(tally_block(replace(b, counts=counts), plan.needs)) for b in blocks]
+
+    size = len(blocks[0]) * (10 if plan.tallies[0].soft else 1)
+    signs = np.array([1, -1][: len(blocks)])
+    repeats = signs @ plan.repeat(resample, n_resamples, rng, size)
+    estimate = signs @ np.array([plan.values(tally) for tally in plan.tallies])
+
+    # The resamples lie off the estimate by a bias. A plug-in estimate lies off the population's
+    # value by about the same again, so its interval moves twice as far.
+    spread = pd.DataFrame(repeats)
+    shift = (spread.mean().to_numpy() - estimate) * [1 + m.plug_in for m in plan.measures]
+    ends = spread.quantile([(1 - level) / 2, (1 + level) / 2]).to_numpy() - shift
+    lowest, highest = np.array([(m.low, m.high) for m in plan.measures]).T
+    if len(blocks) == 2:
+        lowest, highest = lowest - highest, highest - lowest
+    low, high = ends.clip(np.fmin(lowest, estimate), highest)
+    error = spread.std().to_numpy()
+    if len(blocks) == 1 and plan.tallies[0].table.is_one_to_one:
+        warn(
+            "The sides agree on every observation, so every resample does: the intervals "
+            "have no width."
+        )
+    columns = {"estimate": estimate, "low": low, "high": high, "standard_error": error}
+    return plan.frame(columns, repeats, confidence_level=float(level))
+
+
+def _distinct_rows(blocks: list[Block]) -> list[Block]:
+    """Gather equal rows of labels into one counted row, so that a resample's cost is the table's."""
+    first = blocks[0]
+    sides = [first.a, *(block.b for block in blocks)]
+    if first.weights is not None or not all(isinstance(side, Hard) for side in sides):
+        return blocks
+    kind = np.zeros(len(first), np.intp)
+    for side in sides:
+        kind = pd.factorize(kind * side.width + side.hardened.codes.astype(np.intp))[0]
+    example = np.empty(kind.max() + 1, np.intp)
+    example[kind] = np.arange(len(kind))
+    counts = np.bincount(kind, first.counts).astype(np.float64)
+    return [replace(block.take(example), counts=counts) for block in blocks]
+
+
+def _sampler(rows: Block, plan: Plan) -> Callable[[np.random.Generator], Floats]:
+    """Choose how to draw each row's count in a resample."""
+    counts, groups = rows.counts, plan.groups
+
+    def times_drawn(generator: np.random.Generator, n: int) -> Floats:
+        return np.bincount(generator.integers(n, size=n), minlength=n).astype(np.float64)
+
+    if groups is not None:
+        if (n_groups := int(groups.max()) + 1) < FEW_GROUPS:
+            warn(
+                f"With only {n_groups} groups the intervals are too narrow; {FEW_GROUPS} or "
+                "more are needed."
+            )
+        each = 1 if counts is None else counts
+        return lambda generator: times_drawn(generator, n_groups)[groups] * each
+    if counts is None:
+        return lambda generator: times_drawn(generator, len(rows))
+    n, shares = int(counts.sum()), counts / counts.sum()
+    return lambda generator: generator.multinomial(n, shares).astype(np.float64)

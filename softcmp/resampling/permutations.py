@@ -1,0 +1,121 @@
+"""What each measure would be if the two classifications had nothing to do with each other."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from softcmp.arrays import Integers
+from softcmp.errors import warn
+from softcmp.measures.request import Options
+from softcmp.resampling.plan import Plan
+from softcmp.tally.block import Block
+from softcmp.tally.counting import tally_block
+from softcmp.tally.sums import TABLE
+from softcmp.tally.tally import Tally
+
+Draw = Callable[[np.random.Generator], Tally]
+
+
+def permutation_test(
+    reference: Any,
+    candidate: Any,
+    *,
+    measures: str | Iterable[str] | None = None,
+    n_resamples: int = 999,
+    groups: Any = None,
+    **options: Unpack[Options],
+) -> pd.DataFrame:
+    """Give each measure's chance level and p-value, by shuffling the candidate's rows.
+
+    The chance level makes purity comparable between references with few and many classes. Weights
+    stay with the reference's rows.
+
+    Parameters
+    ----------
+    reference, candidate : labels or memberships
+    measures, n_resamples, **options
+        As for `bootstrap`.
+    groups : labels, optional
+        A site or region for each observation. Whole groups then change places with others of the
+        same size, and rows are shuffled only within their group.
+
+    Returns
+    -------
+    DataFrame
+        A row for each measure: ``estimate``, ``chance`` (the mean over shuffles) and ``p_value``
+        (the share of shuffles that score at least as well, counting the data as one, so never 0).
+
+    Examples
+    --------
+    >>> import softcmp as sc
+    >>> sc.permutation_test(list("ab") * 50, [1, 2] * 50, measures="purity").round({"chance": 1})
+             estimate  chance  p_value
+    measure
+    purity        1.0     0.5    0.001
+    """
+    plan = Plan.of(reference, {"candidate": candidate}, measures, groups, options)
+    (tally,), (rows,) = plan.tallies, plan.rows
+    size = 0
+    if tally.soft or tally.weighted or plan.groups is not None or not _is_small(tally):
+        draw, size = _shuffled_rows(rows, plan), int(tally.n) * (10 if tally.soft else 1)
+    else:
+        draw = _shuffled_table(tally)
+    repeats = plan.repeat(lambda g: plan.values(draw(g)), n_resamples, options.get("rng", 0), size)
+    estimate = np.array(plan.values(tally))
+    better = np.array([1 if m.higher_is_better else -1 for m in plan.measures])
+    as_good = (better * (repeats - estimate) >= -1e-12).sum(axis=0)  # ties survive rounding
+    p_value = (1 + as_good) / (1 + (~np.isnan(repeats)).sum(axis=0))
+    columns = {
+        "estimate": estimate,
+        "chance": pd.DataFrame(repeats).mean().to_numpy(),
+        "p_value": np.where(np.isnan(estimate), np.nan, p_value),
+    }
+    return plan.frame(columns, repeats)
+
+
+def _is_small(tally: Tally) -> bool:
+    """Tell whether drawing a table costs less than shuffling its rows, within NumPy's limit."""
+    return 10 * tally.table.shape[0] * tally.table.shape[1] < tally.n < 10**9
+
+
+def _shuffled_table(tally: Tally) -> Draw:
+    """Draw tables with the same margins: on labels, shuffling changes no other sum."""
+    row_sums, column_sums = (sums.astype(np.int64) for sums in tally.table.margins)
+
+    def draw(generator: np.random.Generator) -> Tally:
+        table, left = np.zeros(tally.table.shape), column_sums.copy()
+        for row in np.flatnonzero(row_sums):
+            table[row] = drawn = generator.multivariate_hypergeometric(left, row_sums[row])
+            left -= drawn
+        return replace(tally, sums={**tally.sums, TABLE: table})
+
+    return draw
+
+
+def _shuffled_rows(rows: Block, plan: Plan) -> Draw:
+    units, groups = rows.units(), plan.groups
+    if groups is not None and rows.counts is not None:
+        groups = groups.repeat(rows.counts.astype(np.intp))
+    order = (lambda g: g.permutation(len(units))) if groups is None else _by_group(groups)
+    return lambda g: tally_block(replace(units, b=units.b.take(order(g))), plan.needs)
+
+
+def _by_group(groups: Integers) -> Callable[[np.random.Generator], Integers]:
+    sizes = np.bincount(groups)
+    if (stuck := float((np.bincount(sizes)[sizes[groups]] == 1).mean())) > 0.5:
+        warn(
+            f"{stuck:.0%} of the observations are in a group with no other of its size to change "
+            "places with, so the chance level includes what the groups themselves explain."
+        )
+    places = np.lexsort((groups, sizes[groups]))
+
+    def order(generator: np.random.Generator) -> Integers:
+        rank = np.argsort(np.lexsort((generator.random(len(sizes)), sizes)))
+        moved = np.empty(len(groups), np.intp)
+        moved[places] = np.argsort(rank[groups] + generator.random(len(groups)) / 2)
+        return moved
+
+    return order

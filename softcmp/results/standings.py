@@ -1,0 +1,102 @@
+"""Many comparisons, ranked."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import pandas as pd
+
+from softcmp.arrays import lazy
+from softcmp.errors import SoftcmpError, some
+from softcmp.inputs.names import as_index
+from softcmp.measures.registry import MEASURES
+from softcmp.results.findings import Findings
+from softcmp.results.records import plain
+
+Entry = TypeVar("Entry", bound=Findings, covariant=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Standings(Generic[Entry]):
+    """Every candidate against every reference; `softcmp.Leaderboard` describes the fields."""
+
+    comparisons: Mapping[tuple[Hashable, Hashable], Entry]
+    rank_by: str
+    left_out: int = 0
+
+    def __getitem__(self, names: tuple[Hashable, Hashable]) -> Entry:
+        if names not in self.comparisons:
+            raise SoftcmpError(
+                f"The board has no comparison {names!r}. Give a reference "
+                f"({some(self.scores.columns)})"
+                f" and a candidate ({some(self.scores.index)})."
+            )
+        return self.comparisons[names]
+
+    @lazy
+    def scores(self) -> pd.DataFrame:
+        """The ranking measure, with a row for each candidate and a column for each reference."""
+        references, candidates = (
+            dict.fromkeys(side) for side in zip(*self.comparisons, strict=True)
+        )
+        values = [[self.comparisons[r, c][self.rank_by] for r in references] for c in candidates]
+        return pd.DataFrame(
+            values, as_index(candidates, "candidate"), as_index(references, "reference")
+        )
+
+    @lazy
+    def _merit(self) -> pd.DataFrame:
+        """Scores where higher is better, and where rounding error breaks no tie."""
+        return self.scores.round(12) * (1 if MEASURES[self.rank_by].higher_is_better else -1)
+
+    @lazy
+    def ranks(self) -> pd.DataFrame:
+        """Dense ranks within each reference; missing where the measure is undefined."""
+        return self._merit.rank(method="dense", ascending=False).astype("Int64")
+
+    @property
+    def best(self) -> Hashable:
+        """The candidate with the best score against any reference; the first of equals."""
+        return _first_best(self._merit.max(axis=1))
+
+    @property
+    def best_candidate(self) -> pd.Series:
+        """Each reference's best candidate."""
+        best = [_first_best(column) for _, column in self._merit.items()]
+        return pd.Series(best, self._merit.columns, object, "candidate")
+
+    @property
+    def best_reference(self) -> pd.Series:
+        """Each candidate's best reference."""
+        best = [_first_best(row) for _, row in self._merit.iterrows()]
+        return pd.Series(best, self._merit.index, object, "reference")
+
+    def to_frame(self) -> pd.DataFrame:
+        """Give a row for each comparison, by reference and then by rank."""
+        frames = []
+        for reference, ranks in self.ranks.items():
+            for candidate, rank in ranks.sort_values(kind="stable").items():
+                frame = self.comparisons[reference, candidate].to_frame()
+                frame.insert(2, "rank", pd.array([rank] + [None] * (len(frame) - 1), "Int64"))
+                frames.append(frame)
+        return pd.concat(frames, ignore_index=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the comparisons, in the order given, and the ranking, as strict JSON values."""
+        ranks = self.ranks.to_numpy(object, na_value=None).T.ravel()
+        entries = zip(self.comparisons.values(), ranks, strict=True)
+        return {
+            "comparisons": [c.to_dict() | {"rank": plain(rank)} for c, rank in entries],
+            "leaderboard": {
+                "rank_by": self.rank_by,
+                "left_out": self.left_out,
+                "best": plain(self.best),
+                "best_candidate": plain(self.best_candidate.to_dict()),
+                "best_reference": plain(self.best_reference.to_dict()),
+            },
+        }
+
+
+def _first_best(merit: pd.Series) -> Hashable:
+    best: Hashable = merit.idxmax() if merit.notna().any() else None
+    return best
