@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from softcmp.arrays import in_threads
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import as_numbers, as_text, parse_number, plain_name
 from softcmp.files.columns import Column
@@ -88,13 +89,24 @@ def joined(blocks: Sequence[Block]) -> Block:
     memberships = None
     if first.memberships is not None:
         frames = [block.memberships for block in blocks if block.memberships is not None]
-        values = np.concatenate([frame.to_numpy().T for frame in frames], axis=1).T
-        memberships = pd.DataFrame(values, index, first.memberships.columns, copy=False)
+        memberships = pd.DataFrame(_stacked(frames), index, first.memberships.columns, copy=False)
     return Block(
         {name: series([block.labels[name] for block in blocks]) for name in first.labels},
         memberships,
         {name: series([block.extras[name] for block in blocks]) for name in first.extras},
     )
+
+
+def _stacked(frames: list[pd.DataFrame]) -> NDArray[np.float64]:
+    """Stack frames in threads, row by row in memory, which is how a join reads them."""
+    ends = np.cumsum([len(frame) for frame in frames])
+    values = np.empty((ends[-1], frames[0].shape[1]))
+
+    def copy(i: int) -> None:
+        values[ends[i] - len(frames[i]) : ends[i]] = frames[i].to_numpy()
+
+    list(in_threads(copy, range(len(frames))))
+    return values
 
 
 def plain_ids(ids: pd.Index) -> pd.Index:

@@ -34,7 +34,7 @@ from softcmp.files.source import (
     reach,
 )
 
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 2 << 20
 MAX_LINE_BYTES = 16 << 20
 _HEAD_BYTES = 32 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]

@@ -106,33 +106,36 @@ def _read(grid: Grid, ids: Column | None, columns: list[Column]) -> pd.DataFrame
 
 def _without_totals(frame: pd.DataFrame, file: str) -> pd.DataFrame:
     """Take off totals, known by their names or by adding up, and the accuracies beside them."""
-    for axis in (0, 1):
-        names = frame.axes[axis]
-        total = next((i for i, n in enumerate(names) if i > 1 and _is_total(n)), len(names))
-        beside = [
-            n for i, n in enumerate(names) if _RATE.search(str(n)) or (i > total and _is_total(n))
-        ]
-        frame = frame.drop(beside, axis=axis)
-    if min(frame.shape) > 2 and _ends_in_totals(frame) and _ends_in_totals(frame.T):
+    for axis, names in enumerate(frame.axes):
+        if rates := [name for name in names if _RATE.search(str(name))]:
+            frame = frame.drop(rates, axis=axis)
+    frame = _without_named_total(frame, "row", file)
+    frame = _without_named_total(frame.T, "column", file).T
+    if min(frame.shape) > 2 and all(_adds_up(f[:-1], f.iloc[-1]) for f in (frame, frame.T)):
         return frame.iloc[:-1, :-1]
-    for what in ("row", "column"):
-        if end := next((i for i, name in enumerate(frame.index) if _is_total(name)), 0):
-            if not _ends_in_totals(frame.iloc[: end + 1]):
-                raise SoftcmpError(
-                    f"In {file}, the {what} {quoted(frame.index[end])} is not the sum of those "
-                    "before it. Correct the table, or keep only its counts."
-                )
-            frame = frame.iloc[:end]
-        frame = frame.T
     return frame
+
+
+def _without_named_total(frame: pd.DataFrame, what: str, file: str) -> pd.DataFrame:
+    named = np.array([_is_total(name) for name in frame.index])
+    if not named.any():
+        return frame
+    total = frame.iloc[named.argmax()]
+    for counts in (frame[~named], frame.iloc[: named.argmax()]):
+        if _adds_up(counts, total):
+            return counts
+    raise SoftcmpError(
+        f"In {file}, the {what} {quoted(total.name)} is not the sum of the others. "
+        "Correct the table, or keep only its counts."
+    )
 
 
 def _is_total(name: object) -> bool:
     return str(name).lower() in _TOTALS and name != "ALL"  # which is a leukaemia
 
 
-def _ends_in_totals(frame: pd.DataFrame) -> bool:
-    values = frame.to_numpy()
-    sums = values[:-1].sum(axis=0)
+def _adds_up(counts: pd.DataFrame, total: pd.Series) -> bool:
+    values = counts.to_numpy()
     # Printed fractions are rounded, so their totals are a little off.
-    return bool(np.allclose(sums, values[-1], 0, 0.005 * sums.sum() if (values % 1).any() else 0))
+    slack = 0.005 * values.sum() if (values != np.floor(values)).any() else 0
+    return bool(np.allclose(values.sum(axis=0), total, rtol=0, atol=slack))

@@ -19,6 +19,8 @@ from softcmp.files.tables import read_confusion_matrix, read_numbers
         ("map,1,2,All\n1,5,1,6\n2,2,7,9\nAll,7,8,15\n", ["1", "2"]),
         ("Table 2\n;a;b;Summe\na;5;1;6\nb;2;7;9\nSumme;7;8;15\n", ["a", "b"]),
         (",a,b,Total\na,5,1,6\nb,2,7,9\n", ["a", "b"]),
+        (",All,a,b\na,6,5,1\nb,9,2,7\n", ["a", "b"]),
+        (",a,b,Total,UA\na,5,1,6,.83\nb,2,7,9,.78\n", ["a", "b"]),
         (
             ",a,b,Total,User's accuracy\na,5,1,6,.83\nb,2,7,9,.78\nTotal,7,8,15,\n"
             "Producer's accuracy,.71,.88,,.8\n",
