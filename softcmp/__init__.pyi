@@ -9,6 +9,7 @@ from .cluster_matching import Matching as Matching
 from .cluster_matching import disagreements as disagreements
 from .cluster_matching import match_clusters as match_clusters
 from .cluster_matching import relabel as relabel
+from .cmeans import fuzzy_cmeans as fuzzy_cmeans
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .comparison import compare_table as compare_table
@@ -46,5 +47,8 @@ from .scores import rand_index as rand_index
 from .scores import v_measure as v_measure
 from .scores import variation_of_information as variation_of_information
 from .subpixel import subpixel_confusion as subpixel_confusion
+from .suites.datasets import load_dataset as load_dataset
+from .suites.scoring import fit_predict_many as fit_predict_many
+from .suites.scoring import get_score as get_score
 
 __version__: str

@@ -76,9 +76,7 @@ def as_pairs(
         raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
     row_sums = options.get("row_sums", "check")
     check_choice("row_sums", row_sums, ROW_SUMS)
-    references, lacking = zip(
-        *(leave_out(r, options.get("unassigned")) for r in references), strict=True
-    )
+    references, absent = leave_out(references, options.get("unassigned"))
     extras: dict[str, Any] = {} if grouping is None else {"groups": grouping}
     for name in ("weights", "counts"):
         if (values := options.get(name)) is not None:
@@ -91,7 +89,7 @@ def as_pairs(
         **dict(zip(extras, parts[sides:], strict=True)),
         **join._asdict(),
         "row_sums": row_sums,
-        "absent": frozenset.intersection(*lacking),
+        "absent": absent,
         "allowed": _in_all(candidates) if len(candidates) > 1 else None,
     }
     return [[Pair(a, b, **shared) for b in candidates] for a in references]
@@ -122,18 +120,24 @@ def _in_all(sides: Sequence[Classification]) -> Mask | None:
     return None if present.all() else present
 
 
-def leave_out(side: Classification, unassigned: Any) -> tuple[Classification, frozenset[Hashable]]:
-    """Turn ``unassigned`` labels into missing ones; also give those that don't occur."""
+def leave_out(
+    sides: Sequence[Classification], unassigned: Any
+) -> tuple[list[Classification], frozenset[Hashable]]:
+    """Turn ``unassigned`` labels into missing ones; also give those that no side has."""
     if unassigned is None:
-        return side, frozenset()
+        return list(sides), frozenset()
     one_name = isinstance(unassigned, str | bytes) or not isinstance(unassigned, Iterable)
-    if one_name or (isinstance(unassigned, tuple) and unassigned in list(side.classes)):
+    if one_name or (isinstance(unassigned, tuple) and unassigned in list(sides[0].classes)):
         unassigned = [unassigned]
-    if not (names := list(unassigned)):
-        return side, frozenset()
-    if not isinstance(side, Labels):
+    names = list(dict.fromkeys(unassigned))
+    if names and not any(isinstance(side, Labels) for side in sides):
         raise SoftcmpError(
-            f"unassigned= names labels, but {side.argument} holds memberships. Harden it first, or "
-            "set the rows to leave out to NaN."
+            f"unassigned= names labels, but {sides[0].argument} holds memberships. Harden it "
+            "first, or set the rows to leave out to NaN."
         )
-    return side.without(names)
+    kept, absent = list(sides), frozenset(names)
+    for k, side in enumerate(sides):
+        if names and isinstance(side, Labels):
+            kept[k], lacking = side.without(names)
+            absent &= lacking
+    return kept, absent

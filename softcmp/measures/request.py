@@ -47,6 +47,7 @@ class Request:
     named: frozenset[str] = frozenset()
     everything: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
+    given: Mapping[str, str] = field(default_factory=dict)  # the caller's keywords, as text
 
     @classmethod
     def of(cls, keys: str | Iterable[str] | None, options: Mapping[str, Any]) -> "Request":
@@ -57,13 +58,14 @@ class Request:
                 check_choice(name, settings[name], choices)
         if "rng" in settings:
             as_generator(settings["rng"])
-        if keys is None:
-            return cls(tuple(key for key, m in MEASURES.items() if m.default), settings=settings)
-        keys = [keys] if isinstance(keys, str) else list(keys)
-        if keys == ["all"]:
-            return cls(tuple(MEASURES), everything=True, settings=settings)
+        if keys is not None:
+            keys = [keys] if isinstance(keys, str) else list(keys)
+        given = as_text({"measures": keys, **options})
+        if keys is None or keys == ["all"]:
+            found = tuple(key for key, m in MEASURES.items() if m.default or keys)
+            return cls(found, frozenset(), bool(keys), settings, given)
         found = tuple(m.key for m in find_measures(keys))
-        return cls(found, frozenset(found), settings=settings)
+        return cls(found, frozenset(found), False, settings, given)
 
     def including(self, key: str) -> "Request":
         """Ask for one more measure by name."""
@@ -139,6 +141,15 @@ def visits_pairs(m: Measure, tally: Tally) -> bool:
 def input_options(options: Mapping[str, Any]) -> InputOptions:
     """Give the keywords that are not the measures' own."""
     return cast(InputOptions, {k: value for k, value in options.items() if k not in _SETTINGS})
+
+
+def as_text(options: Mapping[str, Any]) -> dict[str, str]:
+    """Record keywords for a report, without the values of those that hold data."""
+    return {
+        name: "one for each observation" if name in ("weights", "counts") else repr(value)
+        for name, value in options.items()
+        if value is not None
+    }
 
 
 def as_generator(rng: Any) -> np.random.Generator:

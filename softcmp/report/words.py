@@ -11,7 +11,7 @@ from softcmp.results.findings import Findings
 from softcmp.results.standings import Standings
 from softcmp.tally.tally import Tally
 
-#: Steinley's (2004) bounds for excellent, good and moderate recovery; the lower two are our own.
+#: A rule of thumb: what counts as good depends on the field and on the number of classes.
 _READINGS = (
     (0.9, "excellent agreement"),
     (0.8, "good agreement"),

@@ -125,10 +125,7 @@ def _intervals(plan: Plan, n_resamples: int, level: float, rng: Any) -> pd.DataF
     low, high = ends.clip(np.fmin(lowest, estimate), highest)
     error = spread.std().to_numpy()
     if len(blocks) == 1 and plan.tallies[0].table.is_one_to_one:
-        warn(
-            "The sides agree on every observation, so every resample does: the intervals "
-            "have no width."
-        )
+        warn("The sides agree fully, and so does every resample: the intervals have no width.")
     columns = {"estimate": estimate, "low": low, "high": high, "standard_error": error}
     return plan.frame(columns, repeats, confidence_level=float(level))
 

@@ -49,6 +49,7 @@ class Findings:
     diagnostics: Mapping[str, Diagnostics] = field(default_factory=dict)
     after_hardening: Self | None = None
     standard_errors: Mapping[str, float] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
     by: Mapping[Hashable, Self] = field(default_factory=dict)
     intervals: pd.DataFrame | None = None
     chance: pd.DataFrame | None = None
@@ -75,7 +76,7 @@ class Findings:
                 for name, k in zip(names, tally.table.occupied, strict=True)
                 if k > 0.9 * tally.n and not tally.fractional
             ]
-        return cls(names, tally, values, tuple(notes), judged, hardened, errors)
+        return cls(names, tally, values, tuple(notes), judged, hardened, errors, request.given)
 
     @property
     def n(self) -> int | float:
@@ -163,7 +164,7 @@ class Findings:
 
         With ``by``, a row for each group follows, and the column ``group`` is empty for the first.
         """
-        frame = pd.DataFrame([part._row() for part in [self, *self.by.values()]])
+        frame = pd.DataFrame([self._row(), *(part._row() for part in self.by.values())])
         if self.by:
             frame.insert(2, "group", pd.Series([None, *self.by], dtype=object))
         return frame

@@ -1,0 +1,1 @@
+"""Benchmark suites whose data sets have many valid references, as in clustbench."""
