@@ -14,6 +14,7 @@ from softcmp.files.columns import words_of
 from softcmp.files.formats import open_source
 from softcmp.files.pairing import has_row_numbers, settle
 from softcmp.files.reading import Reading, open_classifications
+from softcmp.inputs.names import numeric_values
 
 _REFERENCE_WORDS = {"reference", "ref", "truth", "true", "actual", "observed"}
 
@@ -68,7 +69,9 @@ def extra_column(option: str, given: Given, *sides: Side) -> pd.Series | None:
 
 def _unnumbered(side: Side, other: Side) -> Side:
     """Drop row numbers, unless the other side has numbers for ids that they could match."""
-    if not side.numbered or (other.data.index.dtype.kind == "i" and not other.numbered):
+    if not side.numbered:
+        return side
+    if not other.numbered and pd.notna(numeric_values(other.data.index[:100])).any():
         return side
     extras = {name: each.reset_index(drop=True) for name, each in side.extras.items()}
     return replace(side, data=side.data.reset_index(drop=True), extras=extras)

@@ -1,28 +1,20 @@
 """Decide what a table's columns mean: ids, labels, or memberships in one of three shapes."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from softcmp.errors import SoftcmpError, some
-from softcmp.files.cells import as_text
-from softcmp.files.columns import MEMBERSHIP_WORDS, Column, matching, matrix_of, pick, row_total
+from softcmp.files.columns import Column, matching, matrix_of, pick
 from softcmp.files.header import Grid
+from softcmp.files.id_columns import ENOUGH_ROWS, coordinate_pair, find_ids, without_row_numbers
+from softcmp.files.long_tables import find_long, stated_long
 from softcmp.files.membership_columns import (
-    adding_up,
     adds_up_alike,
     families,
     find_memberships,
     is_transposed,
 )
 from softcmp.files.options import ReadOptions
-
-_ENOUGH_ROWS = 20  # to judge a column by how often its values repeat
 
 
 @dataclass(frozen=True)
@@ -67,10 +59,13 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     chosen = pick(grid.columns, options.column, "column", file)
     classes = pick(grid.columns, options.classes, "classes", file)
     columns = [c for c in columns if c.filled and not c.says_note]
+    long = None
     if kind == "long":
-        return _stated_long(chosen or _without_row_numbers(columns), file)
-    if kind != "labels" and not chosen and not classes and (long := _find_long(grid, columns)):
-        return long
+        long = stated_long(chosen or without_row_numbers(columns), file)
+    elif kind in (None, "memberships") and not chosen and not classes:
+        long = find_long(grid, columns)
+    if long:
+        return Layout("long", long.ids, labels=[long.classes], memberships=[long.memberships])
 
     stated = {*chosen, *classes}
     ids = find_ids(grid, [c for c in columns if c not in stated], options, columns)
@@ -83,7 +78,7 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
         )
     if classes:
         return Layout(kind or "memberships", ids, memberships=classes)
-    rest = [c for c in _without_row_numbers(columns) if c is not ids]
+    rest = [c for c in without_row_numbers(columns) if c is not ids]
     numeric = [column for column in rest if column.numeric]
     if kind == "transposed" or (
         kind != "labels" and grid.source.complete and numeric == rest and is_transposed(numeric)
@@ -111,68 +106,8 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
 def label_columns_beside(grid: Grid, layout: Layout) -> list[Column]:
     """Find the label columns that stand beside a file's memberships."""
     taken = {layout.ids, *layout.memberships, *layout.numbers.values(), *layout.texts.values()}
-    rest = [c for c in _without_row_numbers(grid.columns) if c.filled and c not in taken]
+    rest = [c for c in without_row_numbers(grid.columns) if c.filled and c not in taken]
     return _label_columns(rest)
-
-
-def find_ids(
-    grid: Grid, free: Sequence[Column], options: ReadOptions, columns: Sequence[Column]
-) -> Column | None:
-    """Choose among the free columns the one that names the rows, if there is one."""
-    if options.id_column is not None:
-        if options.id_column.lower() == "none":
-            return None
-        return pick(grid.columns, [options.id_column], "id_column", grid.source.name)[0]
-    if len(columns) < 2 or not free:
-        return None
-    named = [c for c in free if c.says_id and (c.distinct > 0.9 or c.words[-1] == "id")]
-    named.sort(key=lambda c: (c.distinct < 1, c.words == ["index"], c.words[-1] != "id"))
-    first = columns[0]
-    row_names = first in free and first.unnamed
-    if row_names and not first.numeric:
-        return first
-    if named and (named[0].distinct > 0.9 or not row_names) and len(columns) > 1 + row_names:
-        return named[0]
-    # R's and pandas' row numbers give way to a column of real ids.
-    near_an_edge = free[row_names:] if len(free) < 20 else [*free[row_names:10], *free[-10:]]
-    for column in near_an_edge if len(columns) > 1 + row_names else ():
-        if _could_be_ids(column, columns, leading=column is first):
-            return column
-    return first if row_names else None
-
-
-def _could_be_ids(column: Column, columns: Sequence[Column], *, leading: bool) -> bool:
-    many = len(column.filled) >= _ENOUGH_ROWS
-    if column.distinct < (0.95 if many else 1) or column.fractional:
-        return False
-    if column.says_label or column.says_measure or column in _coordinates(columns):
-        return False
-    numeric = [each for each in columns if each.numeric and not each.unnamed]
-    if not column.numeric:
-        return leading or many or len(numeric) > 1
-    if any(column in family for family in families(numeric)) and not column.counts_rows:
-        return False
-    if column.numbers.max() <= 10_000 and _completes_memberships(column, numeric):
-        return False
-    return leading or (many and np.ptp(column.numbers) == len(column.numbers) - 1)
-
-
-def _completes_memberships(column: Column, numeric: list[Column]) -> bool:
-    """Tell whether whole numbers that never repeat are percentages, and so no ids."""
-    if len(numeric) > 1 and row_total(matrix_of(numeric).T)[1] < 0.005:
-        return True
-    others = [each for each in numeric if each is not column]
-    return not adding_up(others) and any(column in group for group in adding_up(numeric))
-
-
-def _without_row_numbers(columns: Sequence[Column]) -> list[Column]:
-    """Leave out unnamed row names, where they stand before the other columns."""
-    return [
-        column
-        for column in columns
-        if not (column.unnamed and column.position <= 1 and column.distinct == 1)
-        or column is columns[-1]
-    ]
 
 
 def _with_empty(found: list[Column], grid: Grid) -> list[Column]:
@@ -181,13 +116,8 @@ def _with_empty(found: list[Column], grid: Grid) -> list[Column]:
     return [c for c in grid.columns if c in members or (not c.filled and c.stem in stems)]
 
 
-def _coordinates(columns: Sequence[Column]) -> list[Column]:
-    pair = [c for c in columns if c.name in ("x", "y", "X", "Y") and c.numeric]
-    return pair if len(pair) == 2 and len(columns) > 2 and pair[0].distinct > 0.2 else []
-
-
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
-    coordinates = _coordinates(columns)
+    coordinates = coordinate_pair(columns)
     found = [c for c in columns if c not in coordinates and _could_be_labels(c)]
     # Beside plainer labels, whole numbers of many values are more likely a measurement.
     return [
@@ -207,7 +137,7 @@ def _could_be_labels(column: Column) -> bool:
     if column.fractional:  # codes such as 1.1 and 1.10
         respelled = len(set(column.filled)) > len(set(column.numbers))
         return column.numbers.min() >= 1 and (column.says_label or respelled)
-    if column.says_label or len(column.filled) < _ENOUGH_ROWS:
+    if column.says_label or len(column.filled) < ENOUGH_ROWS:
         return True
     return column.distinct <= (0.5 if column.numeric else 0.95)
 
@@ -219,7 +149,7 @@ def _unscaled_memberships(
 
     The check of row totals then refuses them, or scales them if the user says so.
     """
-    coordinates = _coordinates(numeric)
+    coordinates = coordinate_pair(numeric)
     plain = [
         column
         for column in numeric
@@ -260,64 +190,3 @@ def _nothing_found(columns: Sequence[Column], kind: str | None, file: str) -> So
         f"{file} has no labels or memberships: the values of {titles} look like measurements, "
         "probabilities or ids. If they are labels, name the column in column=."
     )
-
-
-def _stated_long(columns: Sequence[Column], file: str) -> Layout:
-    if len(columns) != 3:
-        raise SoftcmpError(
-            f'kind="long" needs three columns, but got {len(columns)} from {file}. '
-            "Name those of the id, the class and the membership, in that order, in column=."
-        )
-    return Layout("long", columns[0], labels=columns[1:2], memberships=columns[2:])
-
-
-def _find_long(grid: Grid, columns: Sequence[Column]) -> Layout | None:
-    """Recognise rows of id, class and membership, in which ids recur and pairs do not."""
-    columns = _without_row_numbers(columns)
-    if len(columns) > 3:  # among other columns, the three are known by their names
-        columns = [c for c in columns if c.says_id or c.says_label or c.says(MEMBERSHIP_WORDS)]
-    if len(columns) != 3:
-        return None
-    value = max(columns, key=lambda c: (c.fractional, c.says(MEMBERSHIP_WORDS), c.position))
-    keys = [column for column in columns if column is not value]
-    if not value.numeric or any(key.fractional or key.says_measure for key in keys):
-        return None
-    ids, classes = sorted(
-        keys, key=lambda c: (not c.says_id, c.says_label, _group_error(c, value), -c.distinct)
-    )
-    named = value.says(MEMBERSHIP_WORDS)
-    if value.says_measure and not named and not value.fractional:  # counts of pairs of labels
-        return None
-    if not (named or value.fractional or _group_error(ids, value) < 0.01):
-        return None
-    if not value.fractional and not named and math.isfinite(row_total(matrix_of(columns))[1]):
-        return None
-    pairs = len(set(zip(ids.cells, classes.cells, strict=True))) / len(ids.cells)
-    adds_up = _group_error(ids, value) < 0.01
-    if pairs < 1 and not (pairs > 0.5 and (adds_up or ids.says_id)):
-        return None
-    if not adds_up and not named and not 0 <= value.numbers.min() <= value.numbers.max() <= 1:
-        return None
-    if ids.distinct > 0.95 and not adds_up:
-        if grid.source.complete or not _ids_recur(grid, ids):
-            return None
-    elif ids.distinct == 1:
-        return None
-    return Layout("long", ids, labels=[classes], memberships=[value])
-
-
-def _group_error(key: Column, value: Column) -> float:
-    sums: dict[str, float] = defaultdict(float)
-    for cell, number in zip(key.cells, value.values, strict=True):
-        sums[cell] += number
-    return row_total(np.array(list(sums.values()))[:, None])[1]
-
-
-def _ids_recur(grid: Grid, ids: Column) -> bool:
-    """Look for the head's ids further down, where a table sorted by class repeats them."""
-    first, seen = pa.array(set(ids.filled), pa.string()), 0
-    for batch in grid.batches():
-        seen += pc.sum(pc.is_in(as_text(batch.columns[ids.position]), first), min_count=0).as_py()
-        if seen > len(ids.cells) * 1.1:
-            return True
-    return False

@@ -10,7 +10,8 @@ from softcmp.errors import SoftcmpError, quoted, some
 from softcmp.files.columns import Column, pick
 from softcmp.files.formats import FilePath, open_source
 from softcmp.files.header import Grid, either_way, find_grids
-from softcmp.files.layout import Layout, find_ids
+from softcmp.files.id_columns import find_ids
+from softcmp.files.layout import Layout
 from softcmp.files.options import ReadOptions
 from softcmp.files.reading import Reading
 

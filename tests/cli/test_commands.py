@@ -16,8 +16,10 @@ PROGRAM = [sys.executable, "-c", "from softcmp.cli.main import main; main()"]
 def test_harden(shell):
     shell.save("u.csv", "id,a,=b,c\np,70,20,10\nq,,,\nr,10,45,45\n")
     shell.run("harden u.csv -o out.csv")
-    written = pd.read_csv("out.csv", index_col="id").fillna(-1)
-    assert list(written["label"]) == ["a", -1, "'=b"]
+    written = pd.read_csv("out.csv", index_col="id").fillna(
+        {"label": "", "membership": -1, "margin": -1}
+    )
+    assert list(written["label"]) == ["a", "", "'=b"]
     assert list(written["membership"]) == pytest.approx([0.7, -1, 0.45])
     assert list(written["margin"]) == pytest.approx([0.5, -1, 0])
     assert sc.read_classification("out.csv").dropna().to_dict() == {"p": "a", "r": "=b"}

@@ -113,8 +113,9 @@ def test_row_numbers_from_r_and_from_pandas(shell):
     shell.save("r.csv", '"","x"\n"1","a"\n"2","a"\n"3","b"\n')
     shell.save("pandas.csv", ",0\n0,5\n1,5\n2,7\n")
     shell.save("shuffled.csv", "id,k\n3,u\n1,v\n2,v\n")
-    results = shell.compare("r.csv pandas.csv shuffled.csv")
-    assert [each["metrics"]["ari"] for each in results] == [1, 1]
+    shell.save("padded.csv", "id,k\n03,u\n01,v\n02,v\n")
+    results = shell.compare("r.csv pandas.csv shuffled.csv padded.csv")
+    assert [each["metrics"]["ari"] for each in results] == [1, 1, 1]
 
 
 def test_rows_left_out(shell):

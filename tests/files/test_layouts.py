@@ -24,6 +24,8 @@ SAME_MEMBERSHIPS = {
     "spaces after commas": 'id, dry, wet\n"a", .9, .1\n"b", .25, .75\n"c", .4, .6\n',
     "beside others": "x,y,id,dry,wet,cluster,confidence\n"
     "1.5,7.1,a,.9,.1,1,.9\n2.5,7.2,b,.25,.75,2,.75\n3.5,7.9,c,.4,.6,2,.6\n",
+    "long with more": "plot,class,membership,x,notes\na,dry,.9,7,ok\nb,dry,.25,8,\nc,dry,.4,9,\n"
+    "a,wet,.1,7,\nb,wet,.75,8,\nc,wet,.6,9,\n",
     "transposed": ",a,b,c\ndry,.9,.25,.4\nwet,.1,.75,.6\n",
     "long": "id,class,p\na,dry,.9\nb,dry,.25\nc,dry,.4\na,wet,.1\nb,wet,.75\nc,wet,.6\n",
     "long, class first": "k,n,p\ndry,a,.9\nwet,a,.1\ndry,b,.25\nwet,b,.75\ndry,c,.4\nwet,c,.6\n",
@@ -84,6 +86,7 @@ def test_labels(save, text, labels, ids):
         ("a,b\nTRUE,FALSE\nFALSE,TRUE\n", ["a", "b"], [[1, 0], [0, 1]]),
         ("a,b\n90,10\n20,80\n35,65\n", ["a", "b"], [[90, 10], [20, 80], [35, 65]]),
         ("a,b,k\n90,10,1\n20,80,2\n35,65,2\n", ["a", "b"], [[90, 10], [20, 80], [35, 65]]),
+        ("p_a,p_b,p_class\n.9,.1,1\n.3,.7,2\n", ["p_a", "p_b"], [[0.9, 0.1], [0.3, 0.7]]),
         ("a,b\n.9,.1\n,\n.3,.7\n", ["a", "b"], [[0.9, 0.1], [np.nan] * 2, [0.3, 0.7]]),
         (",a,b\np,.9,.1\nq,.1,.9\n", ["a", "b"], [[0.9, 0.1], [0.1, 0.9]]),
         (",a,b\np,.9,.3\nq,.1,.7\n", ["p", "q"], [[0.9, 0.1], [0.3, 0.7]]),
@@ -111,6 +114,11 @@ def test_memberships_that_look_like_something_else(save, text, classes, values):
         ("s1,s2,s3,s4\n0,0,3,0\n0,5,0,0\n2,0,0,1\n", "abundances"),
         ("a x\nb y\na y\nb x\n", "one name or 2 columns.*separator="),
         ("id,c\n1,a\n,b\n3,a\n", "line 3 has no id"),
+        ("2020\n1\n2\n1\n2\n", "header=True or header=False"),
+        ("40,60\n10.5,89.5\n70.5,29.5\n", "header=True or header=False"),
+        ("2010,2020\n1,2\n2,1\n1,1\n2,2\n", "labels: '2010', '2020'"),
+        ("a,b,count\nx,x,95\nx,y,5\ny,x,10\ny,y,90\n", "labels: 'a', 'b'"),
+        ("label\nFen, wet\nFen, dry\nFen, wet\n", "one name 'label' above rows of two"),
     ],
 )
 def test_ambiguity_is_named(save, text, message):
