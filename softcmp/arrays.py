@@ -38,10 +38,11 @@ def thread_count() -> int:
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     """Yield ``work(item)`` in the items' order, so that sums don't depend on the thread count."""
-    if len(items) == 1:
-        yield work(items[0])
+    # Work that is shared out already keeps every core busy.
+    if len(items) == 1 or threading.current_thread().name.startswith(__name__):
+        yield from map(work, items)
         return
-    with _BLAS.single_threaded(), ThreadPoolExecutor(thread_count()) as pool:
+    with _BLAS.single_threaded(), ThreadPoolExecutor(thread_count(), __name__) as pool:
         yield from pool.map(work, items)
 
 

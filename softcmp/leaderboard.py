@@ -11,7 +11,7 @@ from softcmp.comparison import Comparison, compare_pair, side_names
 from softcmp.errors import SoftcmpError, warn
 from softcmp.inputs.classification import Classification, as_classification
 from softcmp.inputs.names import as_index
-from softcmp.inputs.pair import Pair, as_groups, as_pairs
+from softcmp.inputs.pair import as_groups, as_pairs
 from softcmp.measures.registry import find_measure
 from softcmp.measures.request import Options, Request, input_options
 from softcmp.passes import warn_of_dropped
@@ -94,7 +94,7 @@ def compare_many(
         names: compare_pair(pair, request, side_names(names))
         for names, pair in track(named, "Comparing", len(first) * len(second))
     }
-    return Leaderboard(comparisons, rank_by, _left_out(pairs[0][0]) if len(second) > 1 else 0)
+    return Leaderboard(comparisons, rank_by, pairs[0][0].left_out if len(second) > 1 else 0)
 
 
 def compare_pairwise(
@@ -153,12 +153,3 @@ def _encoded(named: Mapping[Hashable, Any], argument: str) -> list[Classificatio
             '{"k-means": labels, "fcm": memberships}. For a frame of labels, pass dict(frame).'
         )
     return [as_classification(data, str(name)) for name, data in named.items()]
-
-
-def _left_out(pair: Pair) -> int:
-    if pair.allowed is None:
-        return pair.unmatched
-    lacking = ~pair.allowed
-    return pair.unmatched + int(
-        (lacking if pair.counts is None else pair.counts.values[lacking]).sum()
-    )

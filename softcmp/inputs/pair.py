@@ -45,6 +45,15 @@ class Pair:
     def __len__(self) -> int:
         return len(self.a)
 
+    @property
+    def left_out(self) -> int:
+        """The observations that not all of the inputs compared alongside have."""
+        if self.allowed is None:
+            return self.unmatched
+        lacking = ~self.allowed
+        lost = lacking if self.counts is None else self.counts.values[lacking]
+        return self.unmatched + int(lost.sum())
+
     def take(self, rows: Integers) -> "Pair":
         """Select observations by position."""
         by_row = ("a", "b", "weights", "counts", "groups", "allowed", "ids")

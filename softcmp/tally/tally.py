@@ -16,7 +16,7 @@ from softcmp.inputs.pair import Pair
 from softcmp.tally.block import Block, read_block
 from softcmp.tally.legend import Legend, Legends
 from softcmp.tally.placing import Placement, place
-from softcmp.tally.sums import SELF_PAIRS, TABLE, Sum
+from softcmp.tally.sums import COMPOSITE, SELF_PAIRS, TABLE, Sum
 from softcmp.tally.table import Table
 
 
@@ -106,6 +106,9 @@ class Tally:
             b, columns, other_columns = _union(legends.b, other.legends.b)
             legends = Legends(a, b)
             mine, theirs = self._placed(rows, columns), other._placed(other_rows, other_columns)
+        if mine and (COMPOSITE in mine) != (COMPOSITE in theirs):
+            # Where a block's sides share no class name, its composite table is the plain one.
+            mine, theirs = ({COMPOSITE: sums[TABLE], **sums} for sums in (mine, theirs))
         return Tally(
             legends,
             {**mine, **{s: mine[s] + value if s in mine else value for s, value in theirs.items()}},
