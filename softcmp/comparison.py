@@ -2,24 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from softcmp.errors import SoftcmpError, check_choice, some
 from softcmp.inputs.pair import Pair, as_groups, as_pair
 from softcmp.inputs.tables import as_table
 from softcmp.measures.request import Options, Request, input_options
-from softcmp.passes import ROLES
+from softcmp.passes import ROLES, tally_if_dask
 from softcmp.report.reported import Reported
 from softcmp.results.findings import Findings, needs_of
-from softcmp.tally.counting import tally_pair, tally_part
+from softcmp.streams.groups import Grouped
 from softcmp.tally.tally import Tally
-
-MOST_GROUPS = 10_000
 
 
 class Comparison(Reported, Findings):
@@ -74,7 +69,8 @@ def compare(
     ----------
     reference, candidate : labels or memberships
         Labels are any sequence of N class names. Memberships are an N×K array, frame or sparse
-        matrix. An observation that is missing on either side is left out and counted.
+        matrix. An observation that is missing on either side is left out and counted. Dask's
+        arrays and frames are compared where their chunks are, on the active scheduler.
     names : (str, str), optional
         What to call the two sides. By default, a Series gives its own name.
     measures : list of str or "all", optional
@@ -126,8 +122,12 @@ def compare(
     """
     request = Request.of(measures, options)
     arguments = side_names(names)
-    pair = as_pair(reference, candidate, arguments, as_groups(by, "by"), **input_options(options))
-    return compare_pair(pair, request, side_names(names, reference, candidate))
+    names, rules = side_names(names, reference, candidate), input_options(options)
+    needs = needs_of(request)
+    if grouped := tally_if_dask(reference, candidate, needs, arguments, rules, request, by=by):
+        return evaluate(grouped, request, names, rules.get("row_sums", "check"))
+    pair = as_pair(reference, candidate, arguments, as_groups(by, "by"), **rules)
+    return compare_pair(pair, request, names)
 
 
 def compare_table(
@@ -187,31 +187,28 @@ def side_names(names: Any, reference: Any = None, candidate: Any = None) -> tupl
 
 def compare_pair(pair: Pair, request: Request, names: tuple[str, str]) -> Comparison:
     """Compare aligned inputs, group by group if they have groups."""
-    if pair.groups is None:
-        return Comparison.of(tally_pair(pair, needs_of(request)), request, names)
-    groups = pair.groups.in_class_order()
-    if len(groups.classes) > MOST_GROUPS:
-        raise SoftcmpError(
-            f"by= has {len(groups.classes):,} groups, and the limit is {MOST_GROUPS:,}. Give a "
-            "region, a year or a batch rather than an id."
-        )
-    order, sizes = groups.codes.argsort(kind="stable"), groups.sizes()
-    members = np.split(order, len(groups) - sizes.sum() + sizes.cumsum() - sizes)
-    ungrouped, *tallies = (tally_part(pair.take(rows), needs_of(request)) for rows in members)
-    whole = reduce(add, tallies, ungrouped)
-    whole = replace(whole, source=pair, dropped=whole.dropped + pair.unmatched)
-    pooled = Comparison.of(whole.checked(pair.row_sums), request, names)
+    return evaluate(Grouped.of(pair, needs_of(request)), request, names, pair.row_sums)
+
+
+def evaluate(
+    grouped: Grouped, request: Request, names: tuple[str, str], row_sums: str
+) -> Comparison:
+    """Check and evaluate the tallies of all the rows, however they were gathered."""
+    pooled = Comparison.of(grouped.whole.checked(row_sums), request, names)
+    if not grouped.groups and not grouped.ungrouped:
+        return pooled
 
     # Whether class names can be trusted is settled once, by all the observations.
     by_name = {m.key for m in request.measures if m.by_name}
     keys = tuple(key for key in request.keys if key in pooled or key not in by_name)
     each = replace(request, keys=keys, named=request.named | by_name)
-    parts = dict(zip(groups.classes, tallies, strict=True))
+    parts = grouped.groups
     by = {name: Comparison.of(t, each, names) for name, t in parts.items() if t.table.total}
     notes = list(pooled.notes)
-    if ungrouped.n:
+    if grouped.ungrouped:
         notes.append(
-            f"{ungrouped.n:,} observations have no group; they count only in the pooled result."
+            f"{grouped.ungrouped:,} observations have no group; they count only in the pooled "
+            "result."
         )
     if empty := [name for name in parts if name not in by]:
         notes.append(f"Nothing is left to compare in the groups {some(empty)}.")

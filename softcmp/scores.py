@@ -35,7 +35,8 @@ def _evaluate(
     keys: Iterable[str], reference: Any, candidate: Any, options: Options
 ) -> tuple[list[float], Tally]:
     request = Request.of(keys, options)
-    tally = tally_inputs(reference, candidate, request.needs, ROLES, input_options(options))
+    rules = input_options(options)
+    tally = tally_inputs(reference, candidate, request.needs, ROLES, rules, request=request)
     warn_of_dropped(tally)
     values, notes, _ = request.evaluate(tally)
     for note in notes:

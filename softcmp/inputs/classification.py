@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from softcmp.errors import SoftcmpError
+from softcmp.inputs.labelled_arrays import from_xarray, is_xarray
 from softcmp.inputs.labels import Labels, encode
 from softcmp.inputs.memberships import Memberships, from_frame, from_matrix
 
@@ -50,6 +51,10 @@ def as_array(data: Any, argument: str) -> Any:
             f"{argument} is the single value {data!r}, not one for each observation. To read a "
             "file, use softcmp.read_classification."
         )
+    if is_xarray(data):
+        return from_xarray(data, argument)
+    if is_dask(data):
+        return as_array(data.compute(), argument)
     if hasattr(data, "tocsr"):
         return data.tocsr() if data.ndim == 2 else data.toarray()
     if isinstance(data, Mapping):
@@ -64,6 +69,11 @@ def as_array(data: Any, argument: str) -> Any:
             "observation, in order: a list, an array, a Series or a frame."
         )
     return _from_list(data if isinstance(data, list) else list(data), argument)
+
+
+def is_dask(data: Any) -> bool:
+    """Tell whether Dask holds the data, without importing it."""
+    return hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None
 
 
 def _values(series: pd.Series) -> Any:
