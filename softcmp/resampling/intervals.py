@@ -131,7 +131,7 @@ def _intervals(plan: Plan, n_resamples: int, level: float, rng: Any) -> pd.DataF
 
 
 def _distinct_rows(blocks: list[Block]) -> list[Block]:
-    """Gather equal rows of labels into one counted row, so that a resample's cost is the table's."""
+    """Gather equal rows of labels into one counted row, so that a resample costs only its table."""
     first = blocks[0]
     sides = [first.a, *(block.b for block in blocks)]
     if first.weights is not None or not all(isinstance(side, Hard) for side in sides):
