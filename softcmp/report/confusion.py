@@ -5,12 +5,9 @@ import textwrap
 import numpy as np
 from rich.cells import cell_len
 
-from softcmp.arrays import Integers
-from softcmp.matching.objectives import matched_order
-from softcmp.measures.assignment import too_large_to_match
 from softcmp.report.layout import WIDTH, columns, paragraph, shorten, visible
 from softcmp.results.findings import Findings
-from softcmp.tally.table import Table
+from softcmp.results.order import by_size, cell_format, cut_note, display_order, largest_of
 
 _MOST_ROWS = 20
 _NARROWEST_NAMES = 22
@@ -20,11 +17,11 @@ def confusion_lines(findings: Findings) -> list[str]:
     """Lay out the matrix. Long row names wrap, and long column names move to a key below."""
     table, legends = findings.tally.table, findings.tally.legends
     rows, order = display_order(findings)
-    rows = rows[np.isin(rows, _largest(table)[:_MOST_ROWS])]
+    rows = largest_of(rows, table, _MOST_ROWS)
     names = [visible(legends.a.classes[k]) for k in rows]
     room = WIDTH - 2 - min(max(map(cell_len, names)), _NARROWEST_NAMES)
 
-    largest, style = _largest(table.T)[: WIDTH // 4], _style(table)
+    largest, style = by_size(table.T)[: WIDTH // 4], cell_format(table)
     cells = [[format(value, style) for value in column] for column in table.part(rows, largest).T]
     heads = [visible(legends.b.classes[k]) for k in largest]
     keyed = sum(cell_len(head) + 2 for head in heads) > room and max(map(cell_len, heads)) > 8
@@ -48,38 +45,7 @@ def confusion_lines(findings: Findings) -> list[str]:
         lines += [
             shorten(f"  {mark} {heads[at]}", WIDTH) for mark, at in zip(marks, shown, strict=True)
         ]
-    if (len(rows), len(shown)) != table.occupied:
-        share = table.part(rows, np.array(fitting)).sum() / table.total
-        lines += paragraph(
-            f"Showing {len(rows)} of {table.occupied[0]:,} rows and {len(shown)} of "
-            f"{table.occupied[1]:,} columns: the largest, which hold {share:.0%} of the total.",
-            "  ",
-        )
-    return lines
-
-
-def display_order(findings: Findings) -> tuple[Integers, Integers]:
-    """Order the occupied classes so that namesakes, or else matches, meet on the diagonal."""
-    table = findings.tally.table
-    if findings.accuracy is not None:
-        occupied, in_union = np.flatnonzero(table.column_sums), findings.tally.legends.in_union[1]
-        return np.flatnonzero(table.row_sums), occupied[np.argsort(in_union.to[occupied])]
-    return (
-        (_largest(table), _largest(table.T)) if too_large_to_match(table) else matched_order(table)
-    )
-
-
-def _largest(table: Table) -> Integers:
-    return np.argsort(-table.row_sums, kind="stable")[: table.occupied[0]]
-
-
-def _style(table: Table) -> str:
-    largest = table.cells.max()
-    if not 1e-2 <= largest < 1e10:
-        return ".3g"
-    if largest >= 1000 or (table.cells == np.rint(table.cells)).all():
-        return ".0f"
-    return ".1f" if largest >= 10 else ".3f"
+    return lines + paragraph(cut_note(table, rows, np.array(fitting)), "  ")
 
 
 def _wrapped(name: str, width: int) -> list[str]:

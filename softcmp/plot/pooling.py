@@ -1,0 +1,47 @@
+"""Classes along one axis: the small ones pooled, and each given room for its name."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from softcmp.arrays import Floats, Integers
+from softcmp.plot.colours import GREY
+from softcmp.results.order import largest_of
+from softcmp.tally.table import Table
+
+#: The most classes that a flow diagram or the bars name.
+MOST_NAMED = 40
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """A table's largest rows in the order shown, and then the others as one."""
+
+    place: Integers  # of each row of the table
+    names: list[Hashable]
+    sizes: Floats
+    colours: Floats
+
+    @classmethod
+    def of(
+        cls, table: Table, order: Integers, names: Sequence[Hashable], colours: Floats, most: int
+    ) -> "Pooled":
+        """Keep at most ``most`` places, counting the one for the others."""
+        kept = order if len(order) <= most else largest_of(order, table, most - 1)
+        others = len(order) - len(kept)
+        place = np.full(table.shape[0], len(kept) - (not others))
+        place[kept] = np.arange(len(kept))
+        return cls(
+            place,
+            [names[k] for k in kept.tolist()] + [f"{others:,} others"] * bool(others),
+            np.bincount(place, table.row_sums).astype(float),
+            np.vstack([colours[kept], GREY]) if others else colours[kept],
+        )
+
+
+def scale_to_fit(sizes: Floats, length: float, least: float) -> float:
+    """Find the length per unit at which classes fill a line, though none takes under ``least``."""
+    # Try each number of the largest classes as those that are drawn to scale.
+    largest = np.cumsum(np.sort(sizes)[::-1])
+    return float(((length - least * np.arange(len(sizes))[::-1]) / largest).min())
