@@ -1,4 +1,5 @@
 from .block_comparison import compare_blocks as compare_blocks
+from . import plot as plot
 from .c2c import calculate_clustering_metrics as calculate_clustering_metrics
 from .c2c import class_entropy as class_entropy
 from .c2c import class_purity as class_purity
