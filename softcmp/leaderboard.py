@@ -1,6 +1,7 @@
 """Many classifications at once: each checked and encoded once, and all on the same observations."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from itertools import product
 from typing import Any, Unpack
 
@@ -17,6 +18,7 @@ from softcmp.measures.request import Options, Request, input_options
 from softcmp.passes import warn_of_dropped
 from softcmp.progress import track
 from softcmp.report.reported import Reported
+from softcmp.resampling.annotate import gaps_to_best, with_uncertainty
 from softcmp.results.standings import Standings
 from softcmp.tally.counting import tally_pair
 
@@ -32,6 +34,8 @@ class Leaderboard(Reported, Standings[Comparison]):
         The candidate with the best score against any reference.
     best_candidate, best_reference : Series
         The best candidate for each reference, and the best reference for each candidate.
+    gaps : DataFrame or None
+        With ``bootstrap``: the best candidate's score less each other's, with a paired interval.
     left_out : int
         The observations left out for every candidate because some candidate lacks them.
 
@@ -51,6 +55,9 @@ def compare_many(
     rank_by: str = "ari",
     measures: str | Iterable[str] | None = None,
     by: Any = None,
+    bootstrap: int | None = None,
+    permutations: int | None = None,
+    groups: Any = None,
     **options: Unpack[Options],
 ) -> Leaderboard:
     """Compare every candidate with every reference, and rank the candidates.
@@ -65,6 +72,11 @@ def compare_many(
         For a frame with a column of labels for each, pass ``dict(frame)``.
     rank_by : str
         The measure to rank by, in its own direction.
+    bootstrap, permutations : int, optional
+        Give each comparison ``intervals`` or ``chance`` from this many resamples, as `bootstrap`
+        and `permutation_test` do. A bootstrap also gives the board its ``gaps``.
+    groups : labels, optional
+        The sites or regions that those two resample whole.
     measures, by, **options
         As for `compare`. An ``unassigned`` label must occur in at least one reference.
 
@@ -86,15 +98,23 @@ def compare_many(
     if not isinstance(references, Mapping):
         references = {side_names(None, references)[0]: references}
     first, second = _encoded(references, "references"), _encoded(candidates, "candidates")
-    pairs = as_pairs(first, second, as_groups(by, "by"), **input_options(options))
-    named = zip(
-        product(references, candidates), (pair for row in pairs for pair in row), strict=True
-    )
-    comparisons = {
-        names: compare_pair(pair, request, side_names(names))
-        for names, pair in track(named, "Comparing", len(first) * len(second))
-    }
-    return Leaderboard(comparisons, rank_by, pairs[0][0].left_out if len(second) > 1 else 0)
+    if groups is not None and bootstrap is None and permutations is None:
+        raise SoftcmpError(
+            "groups= is for resampling: add bootstrap=999 or permutations=999. For a comparison "
+            "within each group, use by=."
+        )
+    labelled = as_groups(by, "by"), as_groups(groups, "groups")
+    pairs = [
+        pair for row in as_pairs(first, second, *labelled, **input_options(options)) for pair in row
+    ]
+    comparisons = {}
+    for names, pair in track(
+        zip(product(references, candidates), pairs, strict=True), "Comparing", len(pairs)
+    ):
+        compared = compare_pair(pair, request, side_names(names))
+        comparisons[names] = with_uncertainty(compared, pair, request, bootstrap, permutations)
+    board = Leaderboard(comparisons, rank_by, _left_out(pairs[0]) if len(second) > 1 else 0)
+    return replace(board, gaps=gaps_to_best(board, request, bootstrap)) if bootstrap else board
 
 
 def compare_pairwise(
@@ -126,7 +146,7 @@ def compare_pairwise(
     """
     chosen = find_measure(measure)
     request, sides = Request.of([chosen.key], options), _encoded(runs, "runs")
-    pairs = as_pairs(sides, sides, **input_options(options))
+    pairs = as_pairs(sides, sides, None, None, **input_options(options))
     # Leaving out only the row's unassigned labels makes any measure one-sided.
     mirrored = chosen.symmetric and options.get("unassigned") is None
     cells = [(i, j) for i, j in product(range(len(sides)), repeat=2) if i <= j or not mirrored]

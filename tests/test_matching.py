@@ -43,7 +43,7 @@ def test_hierarchy_scores_from_each_form_of_path():
     texts = [" > ".join(path) for path in paths]
     for scores in (
         sc.hierarchy_scores(paths * 2),
-        sc.hierarchy_scores(pd.DataFrame(paths)),
+        sc.hierarchy_scores(pd.DataFrame([(*path, None, None)[:3] for path in paths])),
         sc.hierarchy_scores(texts, sep=">"),
         sc.hierarchy_scores(dict(zip("wxyz", paths, strict=True))),
     ):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -27,38 +27,45 @@ class Side:
     data: pd.Series | pd.DataFrame
     extras: dict[str, pd.Series]
     numbered: bool  # its ids are only row numbers
-    name: str = ""
 
 
-def load(paths: Sequence[str], given: Given) -> tuple[list[Side], list[Side]]:
+class Inputs(NamedTuple):
+    """Classifications by name, and the input rules as keywords of the library's functions."""
+
+    references: dict[str, Any]
+    candidates: dict[str, Any]
+    keywords: dict[str, Any]
+
+
+def load(paths: Sequence[str], given: Given) -> Inputs:
     """Read the references from the first file, and the candidates from the rest or from it too."""
-    if list(paths).count("-") > 1:
-        raise SoftcmpError("Standard input (-) can be given only once.")
-    references, candidates = (_one_file if len(paths) == 1 else _several_files)(paths, given)
-    both = [*references, *candidates]
-    names = short_names([side.origin for side in both])
-    named = [replace(side, name=name) for side, name in zip(both, names, strict=True)]
-    return named[: len(references)], named[len(references) :]
+    sides = _one_file(paths, given) if len(paths) == 1 else _several_files(paths, given, SIDES)
+    return _inputs(*sides, given)
 
 
-def arguments(reference: Side, candidate: Side, given: Given) -> dict[str, Any]:
-    """Give two sides, and the input rules, as keywords of the library's functions."""
-    if given["align"] == "auto" and len(reference.data) == len(candidate.data):
-        reference, candidate = _unnumbered(reference, candidate), _unnumbered(candidate, reference)
-    return {
-        "reference": reference.data,
-        "candidate": candidate.data,
-        "weights": extra_column("weights", given, reference, candidate),
-        "counts": extra_column("counts", given, reference, candidate),
-        "unassigned": list(given["unassigned"]) or None,
-        "align": given["align"],
-        "row_sums": given["row_sums"],
+def load_alike(paths: Sequence[str], given: Given, side: str = "") -> Inputs:
+    """Read files that play one role; all their classifications are given as the references."""
+    first, rest = _several_files(paths, given, (side, side))
+    return _inputs([*first, *rest], [], given)
+
+
+def _inputs(references: list[Side], candidates: list[Side], given: Given) -> Inputs:
+    sides = [*references, *candidates]
+    if given.get("align") == "auto" and len({len(side.data) for side in sides}) == 1:
+        sides = [_unnumbered(side, sides) for side in sides]
+    names = short_names([side.origin for side in sides])
+    named = [(name, side.data) for name, side in zip(names, sides, strict=True)]
+    keywords = {
+        **{key: extra_column(key, given, *sides) for key in ("weights", "counts", "by", "groups")},
+        **{key: given.get(key) or None for key in ("unassigned", "align", "row_sums")},
     }
+    keywords = {key: value for key, value in keywords.items() if value is not None}
+    return Inputs(dict(named[: len(references)]), dict(named[len(references) :]), keywords)
 
 
 def extra_column(option: str, given: Given, *sides: Side) -> pd.Series | None:
     """Find the column that an option names, in the first of the sides' files that has it."""
-    if not (name := given[option]):
+    if not (name := given.get(option)):
         return None
     for side in sides:
         if name in side.extras:
@@ -77,14 +84,18 @@ def _unnumbered(side: Side, other: Side) -> Side:
     return replace(side, data=side.data.reset_index(drop=True), extras=extras)
 
 
-def _several_files(paths: Sequence[str], given: Given) -> tuple[list[Side], list[Side]]:
+def _several_files(
+    paths: Sequence[str], given: Given, roles: tuple[str, str]
+) -> tuple[list[Side], list[Side]]:
+    if list(paths).count("-") > 1:
+        raise SoftcmpError("Standard input (-) can be given only once.")
     files = []
     for number, path in enumerate(paths):
-        with about(side := SIDES[number > 0]):
+        with about(side := roles[number > 0]):
             files.append(open_classifications(path, read_options(given, side)))
 
     def length(reading: Reading) -> int:
-        with about(SIDES[reading.grid.source is not files[0].readings[0].grid.source]):
+        with about(roles[reading.grid.source is not files[0].readings[0].grid.source]):
             return len(reading.whole.index)
 
     sides = []

@@ -7,15 +7,23 @@ import click
 
 from softcmp import __version__
 from softcmp.cli.compare import compare
+from softcmp.cli.fcm import fcm
 from softcmp.cli.harden import harden
+from softcmp.cli.match import match
 from softcmp.cli.measures import measures
-from softcmp.cli.messages import as_options, say
+from softcmp.cli.messages import ARGUMENTS, as_options, say
+from softcmp.cli.pairwise import pairwise
+from softcmp.cli.score import score
 from softcmp.errors import SoftcmpError, SoftcmpWarning
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         def tell(what: str, message: object) -> None:
             command = self.commands.get(ctx.invoked_subcommand or "", self)
@@ -41,7 +49,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[compare, harden, measures],
+    commands=[compare, match, pairwise, score, fcm, harden, measures],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="softcmp")
@@ -51,6 +59,8 @@ def main() -> None:
     \b
     Examples:
       softcmp compare species.csv memberships.csv
+      softcmp match species.csv memberships.csv
+      softcmp fcm measurements.csv -k 2-6 --reference species.csv
       softcmp harden memberships.csv --output labels.csv
       softcmp measures
     """  # noqa: D301

@@ -13,6 +13,7 @@ _KEYWORD = re.compile(
     r"""(?<!\w)'[^'\n]*'|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>"[^"]*"|\[[^\]]*\]|\w+)?"""
 )
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+SAID, ARGUMENTS = "softcmp.said", "softcmp.arguments"  # keys in click's context
 _PER_SIDE = ("column", "classes", "kind", "id_column", "sheet")
 
 
@@ -39,7 +40,7 @@ def about(side: str) -> Iterator[None]:
     """Make the reader's errors offer the options of one side, such as --candidate-column."""
 
     def prefixed(match: re.Match[str]) -> str:
-        return f"{side}_{match[0]}" if match["name"] in _PER_SIDE else match[0]
+        return f"{side}_{match[0]}" if side and match["name"] in _PER_SIDE else match[0]
 
     try:
         yield
@@ -53,5 +54,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    """Write a line to standard error."""
+    """Write a line to standard error, and keep it for the page of `--html`."""
     click.echo(printable(message), err=True)
+    if context := click.get_current_context(silent=True):
+        context.meta.setdefault(SAID, []).append(message)

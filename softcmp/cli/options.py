@@ -41,7 +41,8 @@ def list_option(*names: str, help: str, metavar: str = "A,B") -> Callable[[Comma
     )
 
 
-def _layout_options(side: str = "") -> Callable[[Command], Command]:
+def layout_options(side: str = "") -> Callable[[Command], Command]:
+    """Declare the options that say which columns hold a classification."""
     prefix, file = (f"--{side}-", f"the {side}") if side else ("--", "the file")
     return _together(
         click.option(
@@ -85,11 +86,11 @@ format_options = _together(
 )
 
 #: For a command that reads one classification.
-one_file_options = _together(_layout_options(), format_options)
+one_file_options = _together(layout_options(), format_options)
 
 #: For a command that reads a reference and candidates.
 two_side_options = _together(
-    *map(_layout_options, SIDES), format_options, *map(_table_options, SIDES)
+    *map(layout_options, SIDES), format_options, *map(_table_options, SIDES)
 )
 
 row_sums_option = click.option(
@@ -140,6 +141,32 @@ output_options = _together(
 )
 
 
+picture_options = _together(
+    click.option("--html", metavar="FILE", help="Also write a report to share, as one page."),
+    click.option("--plot", metavar="FILE", help="Also write a picture: .png, .svg or .pdf."),
+)
+
+#: For a command that ranks candidates.
+ranking_options = _together(
+    list_option("--measures", help="Keys from 'softcmp measures', or 'all'."),
+    click.option("--rank-by", metavar="KEY", help="The measure to rank by.  [default: ari]"),
+    click.option(
+        "--bootstrap",
+        type=click.IntRange(2),
+        metavar="N",
+        help="Give 95% intervals, from N resamples (try 999).",
+    ),
+    click.option(
+        "--permutations",
+        type=click.IntRange(2),
+        metavar="N",
+        help="Give chance levels and p-values, from N shuffles.",
+    ),
+    click.option("--groups", metavar="COLUMN", help="Resample and shuffle whole sites or regions."),
+    seed_option,
+)
+
+
 def read_options(given: Given, side: str = "") -> ReadOptions:
     """Gather the reader's options, where one side's own overrule those for every file."""
     chosen = {
@@ -151,4 +178,5 @@ def read_options(given: Given, side: str = "") -> ReadOptions:
     if given["missing"] is not None:
         chosen["missing"] = _split([given["missing"]])
     amounts = tuple(given[key] for key in ("weights", "counts") if given.get(key))
-    return ReadOptions(**chosen, number_columns=amounts)
+    groups = tuple(dict.fromkeys(given[key] for key in ("by", "groups") if given.get(key)))
+    return ReadOptions(**chosen, number_columns=amounts, text_columns=groups)

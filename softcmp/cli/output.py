@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,11 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import click
 import pandas as pd
 
-from softcmp.cli.messages import printable
+from softcmp.cli.messages import ARGUMENTS, SAID, printable
 from softcmp.cli.options import Given
+from softcmp.errors import SoftcmpError
 from softcmp.files.writing import atomic_output, check_output, write_csv
+
+_OTHER_OUTPUTS = ("html", "plot", "disagreements", "relabel", "memberships")
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,13 @@ class Output:
     def chosen(cls, given: Given, inputs: Sequence[str] = ()) -> "Output":
         """Read the options, and refuse a file that cannot be written before any work is done."""
         path = None if given["output"] == "-" else given["output"]
-        if path is not None:
-            check_output(path, inputs)
+        paths = [each for each in (path, *map(given.get, _OTHER_OUTPUTS)) if each]
+        for each in paths:
+            check_output(each, inputs)
+        if len({Path(each).resolve() for each in paths}) < len(paths):
+            raise SoftcmpError("Two outputs would go to the same file. Give each its own.")
+        if given.get("plot") and Path(given["plot"]).suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise SoftcmpError(f"plot= got {given['plot']!r}. End it in .png, .svg or .pdf.")
         by_suffix = {".json": "json", ".csv": "csv"}.get(Path(path or "").suffix.lower(), "text")
         return cls(path, given.get("output_format") or by_suffix)
 
@@ -59,3 +69,18 @@ class Output:
         else:
             with atomic_output(self.path) as temporary, temporary.open("wb") as stream:
                 yield stream
+
+
+def write_pictures(result: Any, given: Given) -> None:
+    """Write the page and the picture, where they are asked for."""
+    if given["plot"]:
+        from softcmp.plot import save
+
+        save(result, given["plot"])
+    if given.get("html"):
+        kept = click.get_current_context().meta
+        provenance = {
+            "Command": shlex.join(["softcmp", *kept.get(ARGUMENTS, ())]),
+            "Files": "\n".join(kept.get(SAID, ())),
+        }
+        result.to_html(given["html"], provenance=provenance)

@@ -34,7 +34,8 @@ class Pair:
     b: Classification
     weights: Weights | None = None
     counts: Weights | None = None
-    groups: Labels | None = None
+    groups: Labels | None = None  # each gets a comparison of its own
+    sites: Labels | None = None  # each is resampled whole
     allowed: Mask | None = None  # rows that other inputs, compared alongside, also have
     row_sums: str = "check"
     ids: pd.Index | None = None
@@ -56,7 +57,7 @@ class Pair:
 
     def take(self, rows: Integers) -> "Pair":
         """Select observations by position."""
-        by_row = ("a", "b", "weights", "counts", "groups", "allowed", "ids")
+        by_row = ("a", "b", "weights", "counts", "groups", "sites", "allowed", "ids")
         parts = {name: getattr(self, name) for name in by_row}
         taken = {name: part.take(rows) for name, part in parts.items() if part is not None}
         return replace(self, **taken, unmatched=0)
@@ -71,13 +72,14 @@ def as_pair(
 ) -> Pair:
     """Check and align two classifications; ``arguments`` names them in messages."""
     first, second = as_classification(a, arguments[0]), as_classification(b, arguments[1])
-    return as_pairs([first], [second], grouping, **options)[0][0]
+    return as_pairs([first], [second], grouping, None, **options)[0][0]
 
 
 def as_pairs(
     references: Sequence[Classification],
     candidates: Sequence[Classification],
     grouping: Labels | None = None,
+    sites: Labels | None = None,
     **options: Unpack[InputOptions],
 ) -> list[list[Pair]]:
     """Align all inputs once, and pair each reference with each candidate on the same rows."""
@@ -86,7 +88,8 @@ def as_pairs(
     row_sums = options.get("row_sums", "check")
     check_choice("row_sums", row_sums, ROW_SUMS)
     references, absent = leave_out(references, options.get("unassigned"))
-    extras: dict[str, Any] = {} if grouping is None else {"groups": grouping}
+    labelled = {"groups": grouping, "sites": sites}
+    extras: dict[str, Any] = {k: labels for k, labels in labelled.items() if labels is not None}
     for name in ("weights", "counts"):
         if (values := options.get(name)) is not None:
             extras[name] = as_weights(values, name)

@@ -75,7 +75,10 @@ def leaderboard_text(board: Standings[Any]) -> str:
     for reference, ranks in board.ranks.items():
         for candidate, rank in ranks.sort_values(kind="stable").head(_MOST_ENTRIES).items():
             entry = board.comparisons[reference, candidate]
-            values = (number(entry.values.get(key)) for key in keys)
+            values = [number(entry.values.get(key)) for key in keys]
+            if entry.intervals is not None and board.rank_by in entry.intervals.index:
+                low, high = entry.intervals.loc[board.rank_by, ["low", "high"]]
+                values[0] += f" ({number(low)} to {number(high)})"
             rows.append(
                 [reference, "" if rank is pd.NA else rank, candidate, amount(entry.n), *values]
             )
@@ -83,15 +86,39 @@ def leaderboard_text(board: Standings[Any]) -> str:
         [["reference", "rank", "candidate", "n", *keys], *rows], "<><>" + ">" * len(keys)
     )
     fits = [f"{c}: {r}" for c, r in board.best_reference.head(_MOST_ENTRIES).items()]
+    gaps = words.gap_lines(board)
     notes = dict.fromkeys(note for entry in entries for note in entry.notes)
     return _join(
         _section(
             "Leaderboard", [line for text in words.ranking(board) for line in paragraph(text, "  ")]
         ),
         lines + _more(len(entries), len(rows)),
+        _section(
+            f"Differences in {board.rank_by}, with paired 95% intervals",
+            _bullets(gaps[:_MOST_ENTRIES]),
+        ),
         _section("Each candidate's best reference", _bullets(fits) * (min(board.scores.shape) > 1)),
         _section("Notes", _bullets(list(notes)[:_MOST_ROWS]) + _more(len(notes), _MOST_ROWS)),
     )
+
+
+def matrix_text(title: str, scores: pd.DataFrame) -> str:
+    """Write a table of scores, in as many panels as its columns need."""
+    longest = max(cell_len(str(name)) for name in scores.columns)
+    numbered = longest > 12 and scores.index.equals(scores.columns)
+    heads = [f"[{k + 1}]" if numbered else name for k, name in enumerate(scores.columns)]
+    names = (
+        [f"{head} {name}" for head, name in zip(heads, scores.index, strict=True)]
+        if numbered
+        else scores.index
+    )
+    step = max(60 // (2 + max(6, 0 if numbered else longest)), 1)
+    panels = []
+    for start in range(0, len(heads), step):
+        part = scores.to_numpy()[:, start : start + step]
+        rows = [(name, *map(number, row)) for name, row in zip(names, part, strict=True)]
+        panels.append(columns([("", *heads[start : start + step]), *rows], "<" + ">" * step))
+    return _join(_section(title, panels[0]), *panels[1:])
 
 
 def _join(*sections: list[str]) -> str:

@@ -128,6 +128,18 @@ def resampling(findings: Findings) -> list[str]:
     return lines
 
 
+def gap_lines(board: Standings[Any]) -> list[str]:
+    """Say whether each candidate is really behind the best."""
+    lines = []
+    for (reference, candidate), gap in () if board.gaps is None else board.gaps.iterrows():
+        verdict = "too close to call" if gap.low <= 0 <= gap.high else "a clear difference"
+        lines.append(
+            f"{reference}: {board.best_candidate[reference]} less {candidate} is "
+            f"{number(gap.estimate)} ({number(gap.low)} to {number(gap.high)}), {verdict}."
+        )
+    return lines
+
+
 def ranking(board: Standings[Any]) -> list[str]:
     """Say what leads the board, and on which observations."""
     scores, measure = board.scores, MEASURES[board.rank_by]

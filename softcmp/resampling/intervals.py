@@ -60,7 +60,7 @@ def bootstrap(
     {'estimate': 0.8, 'low': 0.7, 'high': 0.9, 'standard_error': 0.0}
     """
     plan = Plan.of(reference, {"candidate": candidate}, measures, groups, options)
-    return _intervals(plan, n_resamples, confidence_level, options.get("rng", 0))
+    return intervals(plan, n_resamples, confidence_level)
 
 
 def bootstrap_difference(
@@ -96,10 +96,11 @@ def bootstrap_difference(
     True
     """
     plan = Plan.of(reference, {"first": first, "second": second}, measures, groups, options)
-    return _intervals(plan, n_resamples, confidence_level, options.get("rng", 0))
+    return intervals(plan, n_resamples, confidence_level)
 
 
-def _intervals(plan: Plan, n_resamples: int, level: float, rng: Any) -> pd.DataFrame:
+def intervals(plan: Plan, n_resamples: int, level: float = 0.95) -> pd.DataFrame:
+    """Resample one candidate's measures, or the difference between two candidates'."""
     if not (isinstance(level, float | np.floating) and 0 < level < 1):
         raise SoftcmpError(f"confidence_level= got {level!r}. Give a share, such as 0.95.")
     blocks = plan.rows if plan.groups is not None else _distinct_rows(plan.rows)
@@ -111,7 +112,7 @@ def _intervals(plan: Plan, n_resamples: int, level: float, rng: Any) -> pd.DataF
 
     size = len(blocks[0]) * (10 if plan.tallies[0].soft else 1)
     signs = np.array([1, -1][: len(blocks)])
-    repeats = signs @ plan.repeat(resample, n_resamples, rng, size)
+    repeats = signs @ plan.repeat(resample, n_resamples, size)
     estimate = signs @ np.array([plan.values(tally) for tally in plan.tallies])
 
     # The resamples lie off the estimate by a bias. A plug-in estimate lies off the population's

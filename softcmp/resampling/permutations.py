@@ -57,13 +57,18 @@ def permutation_test(
     purity        1.0     0.5    0.001
     """
     plan = Plan.of(reference, {"candidate": candidate}, measures, groups, options)
+    return chance_levels(plan, n_resamples)
+
+
+def chance_levels(plan: Plan, n_resamples: int) -> pd.DataFrame:
+    """Shuffle one candidate against the reference."""
     (tally,), (rows,) = plan.tallies, plan.rows
     size = 0
     if tally.soft or tally.weighted or plan.groups is not None or not _is_small(tally):
         draw, size = _shuffled_rows(rows, plan), int(tally.n) * (10 if tally.soft else 1)
     else:
         draw = _shuffled_table(tally)
-    repeats = plan.repeat(lambda g: plan.values(draw(g)), n_resamples, options.get("rng", 0), size)
+    repeats = plan.repeat(lambda g: plan.values(draw(g)), n_resamples, size)
     estimate = np.array(plan.values(tally))
     better = np.array([1 if m.higher_is_better else -1 for m in plan.measures])
     as_good = (better * (repeats - estimate) >= -1e-12).sum(axis=0)  # ties survive rounding

@@ -1,7 +1,7 @@
 """What the bootstrap and the permutation test share: the rows, the measures and the repeats."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import pandas as pd
 from softcmp.arrays import Floats, Integers, in_threads, row_blocks
 from softcmp.errors import SoftcmpError, warn
 from softcmp.inputs.classification import as_classification
-from softcmp.inputs.pair import as_groups, as_pairs
+from softcmp.inputs.pair import Pair, as_groups, as_pairs
 from softcmp.measures.adjusted_information import ami, is_exact
 from softcmp.measures.record import Measure
 from softcmp.measures.request import Request, as_generator, input_options
@@ -22,6 +22,7 @@ from softcmp.tally.counting import tally_pair
 from softcmp.tally.sums import TABLE, Sum
 from softcmp.tally.tally import Tally, Undefined
 
+NOT_A_SUM = "it does not add over blocks of rows, so each resample would cost a full run"
 #: Repeats are seeded in batches of this many, so that no result depends on the thread count.
 _BATCH = 25
 #: Below this many values in a repeat, threads would only wait for one another.
@@ -48,25 +49,28 @@ class Plan:
         groups: Any,
         options: Mapping[str, Any],
     ) -> "Plan":
-        """Check the inputs, and keep the measures that add over blocks."""
+        """Check users' inputs."""
         request = Request.of(measures, options)
         sides = [as_classification(data, name) for name, data in candidates.items()]
-        first, grouping = as_classification(reference, "reference"), as_groups(groups, "groups")
-        (pairs,) = as_pairs([first], sides, grouping, **input_options(options))
-        cheap = [s for m in request.measures if m.adds_over_blocks for s in m.needs]
-        tallies = [tally_pair(pair, (*cheap, TABLE.after_hardening())) for pair in pairs]
-        warn_of_dropped(tallies[0])
-        chosen = []
-        for m in request.measures:
-            if all(resamples(m, tally) and m in request.fitting(tally) for tally in tallies):
-                chosen.append(m)
-            elif m.key in request.named:
-                raise SoftcmpError(
-                    f"{m.key} cannot be resampled on this input: it does not add over blocks of "
-                    "rows, so each resample would cost a full run. Use frobenius_ari or nmi."
-                )
+        first, sites = as_classification(reference, "reference"), as_groups(groups, "groups")
+        (pairs,) = as_pairs([first], sides, None, sites, **input_options(options))
+        plan = cls.of_pairs(pairs, request)
+        if refused := sorted(request.named - {m.key for m in plan.measures}):
+            raise SoftcmpError(
+                f"{refused[0]} cannot be resampled here: {NOT_A_SUM}. Use frobenius_ari or nmi."
+            )
+        warn_of_dropped(plan.tallies[0])
+        return plan
+
+    @classmethod
+    def of_pairs(cls, pairs: Sequence[Pair], request: Request) -> "Plan":
+        """Keep the measures that add over blocks."""
+        tallies = [tally_pair(pair, (*request.needs, TABLE.after_hardening())) for pair in pairs]
+        chosen = request.measures
+        for tally in tallies:
+            chosen = [m for m in request.fitting(tally) if m in chosen and resamples(m, tally)]
         rows = [tally.rows() for tally in tallies]
-        codes = None if pairs[0].groups is None else _group_codes(pairs[0].groups.codes, rows[0])
+        codes = None if pairs[0].sites is None else _group_codes(pairs[0].sites.codes, rows[0])
         needs = tuple(dict.fromkeys(s for m in chosen for s in m.needs))
         return cls(tallies, rows, codes, chosen, needs, request.settings)
 
@@ -81,7 +85,7 @@ class Plan:
         return values
 
     def repeat(
-        self, draw: Callable[[np.random.Generator], Any], n_resamples: int, rng: Any, size: int
+        self, draw: Callable[[np.random.Generator], Any], n_resamples: int, size: int
     ) -> Floats:
         """Stack the results of seeded repeats, each of which handles about ``size`` values."""
         if not isinstance(n_resamples, int | np.integer) or n_resamples < 2:
@@ -89,7 +93,9 @@ class Plan:
                 f"n_resamples= got {n_resamples!r}. Give a whole number, such as 999."
             )
         batches = row_blocks(n_resamples, _BATCH)
-        seeded = list(zip(batches, as_generator(rng).spawn(len(batches)), strict=True))
+        seeded = list(
+            zip(batches, as_generator(self.settings.get("rng", 0)).spawn(len(batches)), strict=True)
+        )
 
         def run(batch: tuple[slice, np.random.Generator]) -> list[Any]:
             return [draw(batch[1]) for _ in range(batch[0].start, batch[0].stop)]

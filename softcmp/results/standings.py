@@ -11,7 +11,7 @@ from softcmp.errors import SoftcmpError, some
 from softcmp.inputs.names import as_index
 from softcmp.measures.registry import MEASURES
 from softcmp.results.findings import Findings
-from softcmp.results.records import plain
+from softcmp.results.records import plain, rows_of
 
 Entry = TypeVar("Entry", bound=Findings, covariant=True)
 
@@ -23,6 +23,7 @@ class Standings(Generic[Entry]):
     comparisons: Mapping[tuple[Hashable, Hashable], Entry]
     rank_by: str
     left_out: int = 0
+    gaps: pd.DataFrame | None = None
 
     def __getitem__(self, names: tuple[Hashable, Hashable]) -> Entry:
         if names not in self.comparisons:
@@ -93,6 +94,7 @@ class Standings(Generic[Entry]):
                 "best": plain(self.best),
                 "best_candidate": plain(self.best_candidate.to_dict()),
                 "best_reference": plain(self.best_reference.to_dict()),
+                "gaps": None if self.gaps is None else rows_of(self.gaps.reset_index()),
             },
         }
 
