@@ -113,7 +113,7 @@ def compare_many(
     ):
         compared = compare_pair(pair, request, side_names(names))
         comparisons[names] = with_uncertainty(compared, pair, request, bootstrap, permutations)
-    board = Leaderboard(comparisons, rank_by, _left_out(pairs[0]) if len(second) > 1 else 0)
+    board = Leaderboard(comparisons, rank_by, pairs[0].left_out if len(second) > 1 else 0)
     return replace(board, gaps=gaps_to_best(board, request, bootstrap)) if bootstrap else board
 
 

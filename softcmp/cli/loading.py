@@ -74,11 +74,11 @@ def extra_column(option: str, given: Given, *sides: Side) -> pd.Series | None:
     raise SoftcmpError(f"{option}= got {name!r}, which is no column of {files}.")
 
 
-def _unnumbered(side: Side, other: Side) -> Side:
-    """Drop row numbers, unless the other side has numbers for ids that they could match."""
+def _unnumbered(side: Side, others: list[Side]) -> Side:
+    """Drop row numbers, unless another side has numbers for ids that they could match."""
     if not side.numbered:
         return side
-    if not other.numbered and pd.notna(numeric_values(other.data.index[:100])).any():
+    if any(not o.numbered and pd.notna(numeric_values(o.data.index[:100])).any() for o in others):
         return side
     extras = {name: each.reset_index(drop=True) for name, each in side.extras.items()}
     return replace(side, data=side.data.reset_index(drop=True), extras=extras)

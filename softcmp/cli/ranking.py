@@ -9,7 +9,6 @@ import pandas as pd
 from softcmp.cli.messages import as_options, say
 from softcmp.cli.options import Given
 from softcmp.cli.output import Output, write_pictures
-from softcmp.comparison import Comparison
 from softcmp.leaderboard import Leaderboard
 from softcmp.measures.registry import find_measure
 from softcmp.measures.request import Request
@@ -19,7 +18,7 @@ _MOST_REPORTS = 4
 
 
 def ranking_keywords(given: Given) -> dict[str, Any]:
-    """Give the options as keywords of `compare_many`, refusing a bad key before any file is read."""
+    """Give the options as keywords of `compare_many`, refusing a bad key before files are read."""
     measures = list(given["measures"]) or None
     keys = Request.of(measures, {}).keys
     rank_by = given["rank_by"] or ("ari" if "ari" in keys else keys[0])
@@ -51,7 +50,7 @@ def write_board(board: Leaderboard, output: Output, given: Given) -> None:
         output.text("\n\n\n".join(map(str, [board, *comparisons] if several else comparisons)))
 
 
-def _with_options(comparison: Comparison) -> Comparison:
+def _with_options(comparison: Any) -> Any:
     command = click.get_current_context().command
     return replace(
         comparison,
