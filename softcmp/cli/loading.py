@@ -52,7 +52,8 @@ def load_alike(paths: Sequence[str], given: Given, side: str = "") -> Inputs:
 def _inputs(references: list[Side], candidates: list[Side], given: Given) -> Inputs:
     sides = [*references, *candidates]
     if given.get("align") == "auto" and len({len(side.data) for side in sides}) == 1:
-        sides = [_unnumbered(side, sides) for side in sides]
+        sides = [_unnumbered(side, candidates or references) for side in references]
+        sides += [_unnumbered(side, references) for side in candidates]
     names = short_names([side.origin for side in sides])
     named = [(name, side.data) for name, side in zip(names, sides, strict=True)]
     keywords = {

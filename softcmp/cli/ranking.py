@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import click
-import pandas as pd
 
 from softcmp.cli.messages import as_options, say
 from softcmp.cli.options import Given
@@ -37,12 +36,8 @@ def write_board(board: Leaderboard, output: Output, given: Given) -> None:
     elif output.format == "csv":
         for note in dict.fromkeys(note for each in comparisons for note in each.notes):
             say(f"Note: {note}")
-        ranked = several and len(board.scores) > 1
-        output.csv(
-            board.to_frame()
-            if ranked
-            else pd.concat([c.to_frame() for c in comparisons], ignore_index=True)
-        )
+        frame = board.to_frame(sort=False)
+        output.csv(frame if len(board.scores) > 1 else frame.drop(columns="rank"))
     else:
         if len(comparisons) > _MOST_REPORTS:
             best = board.best

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from softcmp.inputs.names import is_default
 from softcmp.inputs.pair import Pair
 from softcmp.matching.correspondence import MOST, WHOLE, Link, merges, splits
 from softcmp.measures.registry import MEASURES
@@ -49,7 +50,11 @@ def coverage(tally: Tally) -> str:
     """Say what was compared and what was left out."""
     text = f"{amount(tally.n)} observations" + ", weighted" * tally.weighted
     if isinstance(tally.source, Pair):
-        text += ", joined by id" if tally.source.joined else ", paired row by row"
+        ids, others = tally.source.a.ids, tally.source.b.ids
+        alike = (
+            ids is not None and others is not None and not is_default(ids) and ids.equals(others)
+        )
+        text += ", joined by id" if tally.source.joined or alike else ", paired row by row"
     if not tally.dropped:
         return f"{text}; none left out"
     return f"{text}; {tally.dropped:,} left out (missing, unassigned or not on both sides)"

@@ -7,7 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from softcmp.arrays import lazy
-from softcmp.errors import SoftcmpError
+from softcmp.errors import SoftcmpError, quoted
 from softcmp.matching.correspondence import counterparts
 from softcmp.measures import diagnostics
 from softcmp.measures.accuracy import by_name
@@ -63,7 +63,7 @@ class Findings:
         for side, role in enumerate(("reference", "candidate")):
             if (tally.legends.a, tally.legends.b)[side].soft:
                 judged[role] = diagnostics.diagnose(tally, side)
-                notes += judged[role].warnings(names[side])
+                notes += judged[role].warnings(quoted(names[side]))
         if tally.soft:
             # Names that the memberships show to be arbitrary stay so after hardening.
             keys = tuple(m.key for m in request.measures if m.key in values or not m.by_name)
@@ -72,7 +72,8 @@ class Findings:
             notes += [f"After hardening: {note}" for note in hard_notes if note not in notes]
         if len(tally.table.cells) > 1 and tally.n > 20:
             notes += [
-                f"{name} has nearly as many classes as observations ({k:,}). Is it a column of ids?"
+                f"{quoted(name)} has nearly as many classes as observations ({k:,}). Is it a "
+                "column of ids?"
                 for name, k in zip(names, tally.table.occupied, strict=True)
                 if k > 0.9 * tally.n and not tally.fractional
             ]

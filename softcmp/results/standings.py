@@ -72,11 +72,11 @@ class Standings(Generic[Entry]):
         best = [_first_best(row) for _, row in self._merit.iterrows()]
         return pd.Series(best, self._merit.index, object, "reference")
 
-    def to_frame(self) -> pd.DataFrame:
-        """Give a row for each comparison, by reference and then by rank."""
+    def to_frame(self, *, sort: bool = True) -> pd.DataFrame:
+        """Give a row for each comparison: by reference, and then by rank or in the order given."""
         frames = []
         for reference, ranks in self.ranks.items():
-            for candidate, rank in ranks.sort_values(kind="stable").items():
+            for candidate, rank in (ranks.sort_values(kind="stable") if sort else ranks).items():
                 frame = self.comparisons[reference, candidate].to_frame()
                 frame.insert(2, "rank", pd.array([rank] + [None] * (len(frame) - 1), "Int64"))
                 frames.append(frame)

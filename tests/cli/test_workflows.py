@@ -70,7 +70,7 @@ def test_disagreements_are_listed_by_id(shell):
     shell.compare("labels.csv map.csv --disagreements worst.csv")
     worst = pd.read_csv("worst.csv", index_col=0)
     assert worst["disagreement"][:2].to_dict() == {"p4": 0.625, "p2": 0.25}
-    assert "replace" in shell.refused("compare labels.csv map.csv --disagreements map.csv")
+    assert "change the input" in shell.refused("compare labels.csv map.csv --disagreements map.csv")
     assert "same file" in shell.refused("compare labels.csv map.csv --disagreements a.csv -o a.csv")
 
 
