@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sized
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -36,14 +37,31 @@ def thread_count() -> int:
     return min(cores or 1, 8)  # more only wait for memory and the interpreter's lock
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Yield ``work(item)`` in the items' order, so that sums don't depend on the thread count."""
+def in_threads(
+    work: Callable[[Item], Result], items: Iterable[Item]
+) -> Generator[Result, None, None]:
+    """Yield ``work(item)`` in the items' order, so that sums don't depend on the thread count.
+
+    Only a few items are taken ahead of the results, so a stream is never held whole.
+    """
     # Work that is shared out already keeps every core busy.
-    if len(items) == 1 or threading.current_thread().name.startswith(__name__):
+    nested = threading.current_thread().name.startswith(__name__)
+    if nested or (isinstance(items, Sized) and len(items) == 1):
         yield from map(work, items)
         return
-    with _BLAS.single_threaded(), ThreadPoolExecutor(thread_count(), __name__) as pool:
-        yield from pool.map(work, items)
+    threads = thread_count()
+    ahead = threads * (4 if isinstance(items, Sized) else 1)
+    pending: deque[Future[Result]] = deque()
+    with _BLAS.single_threaded(), ThreadPoolExecutor(threads, __name__) as pool:
+        try:
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 class _Blas:

@@ -50,11 +50,9 @@ def compare_blocks(
     if whole := [name for name in EXTRAS if options.get(name) is not None]:
         raise SoftcmpError(f"{whole[0]}= comes with each block here. {_FORM}")
     request, names = Request.of(measures, options), side_names(names)
-    job = Job(
-        names[:1], names[1:], needs_of(request), input_options(options), needing_rows(request)
-    )
+    job = Job(needs_of(request), input_options(options), needing_rows(request))
     sheet = job.finish(job.add(map(job.tally, _parts(pairs, names))))
-    return evaluate(sheet.cells[0], request, names, job.row_sums)
+    return evaluate(sheet.only, request, names, job.row_sums)
 
 
 def _parts(pairs: Iterable[Any], names: tuple[str, str]) -> Iterator[Part]:
@@ -75,7 +73,7 @@ def _parts(pairs: Iterable[Any], names: tuple[str, str]) -> Iterator[Part]:
                 f"Block {number} differs from the earlier ones in having {some(sorted(uneven))}. "
                 "Give that with every block or with none."
             )
-        yield Part([a], [b], extras, counted_from(rows))
+        yield Part({names[0]: a}, {names[1]: b}, extras, counted_from(rows))
         rows += len(a)
     if not rows:
         raise SoftcmpError(

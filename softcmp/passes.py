@@ -50,8 +50,8 @@ def tally_if_dask(
     extras = {name: given[name] for name in EXTRAS if given.get(name) is not None}
     rules = cast(InputOptions, {k: value for k, value in given.items() if k not in EXTRAS})
     asked = needing_rows(request) if request else ()
-    job = Job(arguments[:1], arguments[1:], tuple(needs), rules, asked, prepare)
-    return tally_dask(job, a, b, extras).cells[0]
+    job = Job(tuple(needs), rules, asked, prepare)
+    return tally_dask(job, a, b, arguments, extras).only
 
 
 def warn_of_dropped(tally: Tally) -> None:

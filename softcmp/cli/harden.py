@@ -1,12 +1,16 @@
 """``softcmp harden``."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from softcmp.cli import options
 from softcmp.cli.messages import say
 from softcmp.errors import SoftcmpError
+from softcmp.files.options import ReadOptions
+
+if TYPE_CHECKING:
+    from softcmp.cli.output import Output
 
 
 @click.command(no_args_is_help=True)
@@ -16,22 +20,50 @@ from softcmp.errors import SoftcmpError
 @options.row_sums_option
 @options.one_file_options
 def harden(file: str, *, matrix: bool, row_sums: str, **given: Any) -> None:
-    """Give each observation its most likely class, as CSV.
+    """Give each observation its most likely class, as CSV or a GeoTIFF.
 
     Beside the label stand the winning membership and its margin over the runner-up. Of tied
     classes the first wins. Every row is kept; one with missing memberships gets no label.
+    A stack of probabilities gives a class map on the same grid.
 
     \b
     Examples:
       softcmp harden memberships.csv --output labels.csv
       softcmp harden memberships.csv --matrix
+      softcmp harden probabilities.tif --output classes.tif
     """  # noqa: D301
     from softcmp.cli.output import Output
+    from softcmp.rasters.access import is_raster
+
+    output = Output.chosen(given, [file])
+    if not is_raster(file):
+        _harden_table(file, options.read_options(given), output, matrix, row_sums)
+    elif matrix or output.path is None:
+        raise SoftcmpError(
+            "A raster is hardened to a class map. Give output= a .tif, without matrix=True."
+        )
+    else:
+        _harden_raster(file, options.read_options(given), output.path, row_sums)
+
+
+def _harden_raster(file: str, how: ReadOptions, path: str, row_sums: str) -> None:
+    from softcmp.rasters.layer import open_layers
+    from softcmp.rasters.writing import write_hardened
+
+    layer = open_layers(file, how)[0]
+    say(layer.describe())
+    if not layer.soft:
+        raise SoftcmpError(f"{file} is a class map, which is hard already.")
+    write_hardened(layer, path, row_sums)
+
+
+def _harden_table(
+    file: str, how: ReadOptions, output: "Output", matrix: bool, row_sums: str
+) -> None:
     from softcmp.conversion import get_hard, labels_to_matrix, winners
     from softcmp.files.reading import open_classifications
 
-    output = Output.chosen(given, [file])
-    reading = open_classifications(file, options.read_options(given)).reading()
+    reading = open_classifications(file, how).reading()
     say(reading.describe_whole())
     memberships, labels = reading.whole.memberships, list(reading.whole.labels.values())
     if memberships is not None:

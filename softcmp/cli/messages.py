@@ -1,20 +1,13 @@
 """Text for a terminal: options in place of Python keywords, and no control characters."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import click
 
-from softcmp.errors import SoftcmpError
+from softcmp.files.options import KEYWORD
 
-# Text in single quotes is the user's own, and is matched only to be left alone.
-_KEYWORD = re.compile(
-    r"""(?<!\w)'[^'\n]*'|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>"[^"]*"|\[[^\]]*\]|\w+)?"""
-)
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 SAID, ARGUMENTS = "softcmp.said", "softcmp.arguments"  # keys in click's context
-_PER_SIDE = ("column", "classes", "kind", "id_column", "sheet")
 
 
 def as_options(message: str, command: click.Command) -> str:
@@ -32,20 +25,7 @@ def as_options(message: str, command: click.Command) -> str:
 
     kind = "kind" if "kind" in options else "reference_kind= or candidate_kind"
     message = message.replace("transpose it (.T)", f'give {kind}="transposed"')
-    return _KEYWORD.sub(respell, message)
-
-
-@contextmanager
-def about(side: str) -> Iterator[None]:
-    """Make the reader's errors offer the options of one side, such as --candidate-column."""
-
-    def prefixed(match: re.Match[str]) -> str:
-        return f"{side}_{match[0]}" if side and match["name"] in _PER_SIDE else match[0]
-
-    try:
-        yield
-    except SoftcmpError as error:
-        raise SoftcmpError(_KEYWORD.sub(prefixed, str(error))) from None
+    return KEYWORD.sub(respell, message)
 
 
 def printable(text: str) -> str:

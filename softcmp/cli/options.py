@@ -7,12 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
-from softcmp.files.options import KINDS, LETTER_CASES, ReadOptions
+from softcmp.files.options import KINDS, LETTER_CASES, SIDES, ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]  # a command's options, by name
-
-SIDES = ("reference", "candidate")
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

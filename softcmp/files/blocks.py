@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from softcmp.arrays import in_threads
+from softcmp.arrays import Integers, in_threads
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import as_numbers, as_text, parse_number, plain_name
 from softcmp.files.columns import Column
 from softcmp.files.header import Grid
 from softcmp.files.layout import Layout
 from softcmp.files.source import Batch
-from softcmp.inputs.names import natural_order
+from softcmp.inputs.names import is_default, natural_order
 
 MAX_NAME_LENGTH = 131_072  # as in the csv module, which reads the head
 
@@ -35,6 +36,37 @@ class Block:
         """The ids, or a RangeIndex from 0 if the file has none."""
         parts = [self.memberships, *self.labels.values(), *self.extras.values()]
         return next(part.index for part in parts if part is not None)
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    @property
+    def cells(self) -> int:
+        """The number of values."""
+        classes = 0 if self.memberships is None else self.memberships.shape[1]
+        return len(self) * (1 + classes + len(self.labels) + len(self.extras))
+
+    def take(self, rows: slice | Integers) -> "Block":
+        """Select rows by position."""
+        block = self._changed(lambda part: part.iloc[rows])
+        return block.with_index(pd.RangeIndex(len(block))) if is_default(self.index) else block
+
+    def with_index(self, index: pd.Index) -> "Block":
+        """Give the same rows under other ids."""
+
+        def indexed(part: Any) -> Any:
+            part = part.copy(deep=False)
+            part.index = index
+            return part
+
+        return self._changed(indexed)
+
+    def _changed(self, change: Callable[[Any], Any]) -> "Block":
+        return Block(
+            {name: change(part) for name, part in self.labels.items()},
+            None if self.memberships is None else change(self.memberships),
+            {name: change(part) for name, part in self.extras.items()},
+        )
 
 
 def row_blocks(
@@ -73,11 +105,17 @@ def row_blocks(
 
 def joined(blocks: Sequence[Block]) -> Block:
     """Join blocks into one. Ids that are all plain whole numbers become integers."""
+    block = stacked(blocks)
+    return block if is_default(block.index) else block.with_index(plain_ids(block.index))
+
+
+def stacked(blocks: Sequence[Block]) -> Block:
+    """Join blocks into one, with labels in natural order and ids as they are."""
     first = blocks[0]
     if isinstance(first.index, pd.RangeIndex):
         index = pd.RangeIndex(sum(len(block.index) for block in blocks))
     else:
-        index = plain_ids(first.index.append([block.index for block in blocks[1:]]))
+        index = first.index.append([block.index for block in blocks[1:]])
 
     def series(parts: list[pd.Series]) -> pd.Series:
         if not isinstance(parts[0].dtype, pd.CategoricalDtype):
@@ -89,7 +127,7 @@ def joined(blocks: Sequence[Block]) -> Block:
     memberships = None
     if first.memberships is not None:
         frames = [block.memberships for block in blocks if block.memberships is not None]
-        memberships = pd.DataFrame(_stacked(frames), index, first.memberships.columns, copy=False)
+        memberships = pd.DataFrame(_values(frames), index, first.memberships.columns, copy=False)
     return Block(
         {name: series([block.labels[name] for block in blocks]) for name in first.labels},
         memberships,
@@ -97,7 +135,7 @@ def joined(blocks: Sequence[Block]) -> Block:
     )
 
 
-def _stacked(frames: list[pd.DataFrame]) -> NDArray[np.float64]:
+def _values(frames: list[pd.DataFrame]) -> NDArray[np.float64]:
     """Stack frames in threads, row by row in memory, which is how a join reads them."""
     ends = np.cumsum([len(frame) for frame in frames])
     values = np.empty((ends[-1], frames[0].shape[1]))
@@ -111,7 +149,7 @@ def _stacked(frames: list[pd.DataFrame]) -> NDArray[np.float64]:
 
 def plain_ids(ids: pd.Index) -> pd.Index:
     """Give ids as integers if that loses nothing, as it would for 01 beside 1."""
-    if not re.fullmatch(r"-?[0-9]+", ids[0]):
+    if ids.dtype.kind == "i" or not re.fullmatch(r"-?[0-9]+", ids[0]):
         return ids
     text = pa.array(ids)
     try:
@@ -141,7 +179,8 @@ def _refuse_repeats(names: list[str], file: str) -> None:
 def _without_blank_rows(batch: Batch, ids: Column | None) -> Batch:
     blank = np.ones(len(batch.columns[0]), dtype=bool)
     for column in [batch.columns[ids.position], *batch.columns] if ids else batch.columns:
-        blank &= np.asarray(pc.equal(as_text(column), ""))
+        whole_numbers = pa.types.is_integer(column.type)
+        blank &= np.asarray(column.is_null() if whole_numbers else pc.equal(as_text(column), ""))
         if not blank.any():
             return batch
     kept = np.flatnonzero(~blank)
@@ -149,7 +188,10 @@ def _without_blank_rows(batch: Batch, ids: Column | None) -> Batch:
 
 
 def _ids(batch: Batch, column: Column) -> pd.Index:
-    text = as_text(batch.columns[column.position])
+    cells = batch.columns[column.position]
+    if pa.types.is_signed_integer(cells.type) and not cells.null_count:
+        return pd.Index(np.asarray(cells, np.int64), name=column.name or None, copy=False)
+    text = as_text(cells)
     if (row := pc.index(text, "").as_py()) >= 0:
         raise SoftcmpError(
             f"{batch.place(row)} has no id in {column.title}. Fill it in, or give "

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -33,11 +34,24 @@ def open_arrow(path: Path, name: str, file_format: str) -> Source:
     if not names:
         raise SoftcmpError(f"{name} holds no Parquet or Feather data.")
 
-    def batches(rows: int) -> Iterator[Columns]:
-        for batch in dataset.to_batches(batch_size=rows, batch_readahead=2, fragment_readahead=1):
-            yield _flattened([batch.column(i) for i in order])
+    with _damage_reported(name):
+        groups = list(dataset.get_fragments())
+        if file_format == "parquet":
+            groups = [group for file in groups for group in file.split_by_row_group()]
+        ends = list(accumulate((group.count_rows() for group in groups), initial=0))
 
-    return _source(name, names, len(names), batches)
+    def batches(rows: int, span: range) -> Iterator[Columns]:
+        # One group at a time, since a scan of them all reads ahead without bound.
+        for group, (start, end) in zip(groups, pairwise(ends), strict=True):
+            if start >= span.stop or end <= span.start:
+                continue
+            for batch in group.to_batches(dataset.schema, batch_size=rows, batch_readahead=2):
+                part = batch[max(span.start - start, 0) : max(span.stop - start, 0)]
+                start += len(batch)
+                if len(part):
+                    yield _flattened([part.column(i) for i in order])
+
+    return _source(name, names, len(names), ends, batches)
 
 
 def _flattened(columns: Columns) -> Columns:
@@ -67,37 +81,44 @@ def open_npy(path: Path, name: str) -> Source:
     dtype = str if array.dtype.kind in "US" else array.dtype.newbyteorder("=")
     dtype = np.float32 if dtype == np.float16 else dtype
 
-    def batches(rows: int) -> Iterator[Columns]:
-        for start in range(0, length, rows):
+    def batches(rows: int, span: range) -> Iterator[Columns]:
+        for start in span[::rows]:
             # A map of its own for each batch lets go of the pages that were read.
-            block = np.load(path, mmap_mode="r").reshape(length, -1)[start : start + rows]
+            block = np.load(path, mmap_mode="r").reshape(length, -1)[: span.stop][start:][:rows]
             yield [pa.array(column) for column in np.array(block.T, dtype, order="C")]
 
-    return _source(name, None, array.size // length, batches)
+    width = array.size // length
+    ends = [*range(0, length, max(BATCH_CELLS // width, 1)), length]
+    return _source(name, None, width, ends, batches)
 
 
 def _source(
-    name: str, names: list[str] | None, width: int, batches: Callable[[int], Iterator[Columns]]
+    name: str,
+    names: list[str] | None,
+    width: int,
+    ends: list[int],
+    batches: Callable[[int, range], Iterator[Columns]],
 ) -> Source:
     length = head_length(width, name)
     head = [] if names is None else [[each.strip() for each in names]]
     complete = True
     with _damage_reported(name):
-        for columns in batches(length):
+        for columns in batches(length, range(ends[-1])):
             if len(head) >= length:
                 complete = False
                 break
             texts = [as_text(column).to_pylist() for column in columns]
             head.extend(map(list, zip(*texts, strict=True)))
 
-    def read(_: Request) -> Iterator[Batch]:
-        first = 1
+    def read(request: Request) -> Iterator[Batch]:
+        span = request.span or range(ends[-1])
+        first = span.start + 1
         with _damage_reported(name):
-            for columns in batches(max(BATCH_CELLS // width, 256)):
+            for columns in batches(max(BATCH_CELLS // width, 256), span):
                 yield Batch(columns, _counted_from(first, name))
                 first += len(columns[0])
 
-    return Source(name, head, complete, read, header=names is not None)
+    return Source(name, head, complete, read, names is not None, cells=ends[-1] * width, ends=ends)
 
 
 def _counted_from(first: int, name: str) -> Callable[[int], str]:

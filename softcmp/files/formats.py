@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 import weakref
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
@@ -18,12 +19,14 @@ from softcmp.files.workbook import open_workbook
 
 FilePath = str | os.PathLike[str]
 
+_GZIP_RATIO = 4  # usual for tables
 
-def open_source(path: FilePath, options: ReadOptions) -> Source:
+
+def open_source(path: FilePath, options: ReadOptions, folder: Path = Path()) -> Source:
     """Open a file, a folder of Parquet files, a pipe, or standard input for ``-``."""
     if not isinstance(path, str | os.PathLike):
         raise SoftcmpError(f"path got a {type(path).__name__}. Give the name of a file.")
-    name, file = os.fspath(path), Path(path).expanduser()
+    name, file = os.fspath(path), folder / Path(path).expanduser()
     if name == "-":
         return _open_stream(sys.stdin.buffer, "standard input", options)
     if not file.exists():
@@ -62,6 +65,11 @@ def _open_file(file: Path, name: str, options: ReadOptions) -> Source:
         return open_arrow(file, name, "feather")
     if start.startswith(b"\x93NUMPY"):
         return open_npy(file, name)
+    size = file.stat().st_size
     if start.startswith(b"\x1f\x8b"):
-        return open_delimited(lambda: cast(IO[bytes], gzip.open(file)), name, options)
-    return open_delimited(lambda: file.open("rb"), name, options)
+        size *= _GZIP_RATIO
+        source = open_delimited(lambda: cast(IO[bytes], gzip.open(file)), name, options)
+    else:
+        source = open_delimited(lambda: file.open("rb"), name, options)
+    top = [cell for row in source.head[-100:] for cell in row]
+    return replace(source, cells=size * len(top) / max(len(top) + sum(map(len, top)), 1))

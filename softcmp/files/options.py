@@ -1,12 +1,23 @@
 """What a user can tell the reader. Whatever is left unsaid is worked out from the file."""
 
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from softcmp.errors import SoftcmpError, check_choice
 
+SIDES = ("reference", "candidate")
 KINDS = ("labels", "memberships", "transposed", "long")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 LETTER_CASES = ("check", "keep", "merge")
+
+# Text in single quotes is the user's own, and is matched only to be left alone.
+KEYWORD = re.compile(
+    r"""(?<!\w)'[^'\n]*'|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>"[^"]*"|\[[^\]]*\]|\w+)?"""
+)
+_PER_SIDE = ("column", "classes", "kind", "id_column", "sheet")
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,16 @@ class ReadOptions:
     number_columns: tuple[str, ...] = ()
     text_columns: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, **keywords: Any) -> "ReadOptions":
+        """Take keywords as users give them: a name or a number, alone or in a list."""
+        for key, value in keywords.items():
+            if key in ("column", "classes", "missing"):
+                keywords[key] = as_texts(value)
+            elif key in ("id_column", "sheet") and value is not None:
+                keywords[key] = str(value)
+        return cls(**keywords)
+
     def __post_init__(self) -> None:
         check_choice("letter_case", self.letter_case, LETTER_CASES)
         if self.kind is not None:
@@ -40,3 +61,23 @@ class ReadOptions:
             raise SoftcmpError(f'classes= does not go with kind="{self.kind}". Use column=.')
         if self.column and (self.classes or self.kind in ("memberships", "transposed")):
             raise SoftcmpError("column= picks labels and classes= picks memberships. Give one.")
+
+
+def as_texts(given: str | int | Sequence[str | int] | None) -> tuple[str, ...]:
+    """Give one name, or several, as a tuple."""
+    if given is None:
+        return ()
+    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
+
+
+@contextmanager
+def about(side: str) -> Iterator[None]:
+    """Make the reader's errors offer the options of one side, such as --candidate-column."""
+
+    def prefixed(match: re.Match[str]) -> str:
+        return f"{side}_{match[0]}" if side and match["name"] in _PER_SIDE else match[0]
+
+    try:
+        yield
+    except SoftcmpError as error:
+        raise SoftcmpError(KEYWORD.sub(prefixed, str(error))) from None

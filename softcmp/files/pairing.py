@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from softcmp.files.reading import ClassificationFile, Reading
+from softcmp.inputs.names import numeric_values
 
 
 def settle(files: Sequence[ClassificationFile], length: Callable[[Reading], int]) -> list[Reading]:
@@ -41,11 +43,23 @@ def _readings(file: ClassificationFile) -> Iterator[Reading]:
             yield replace(reading, keep_blank=False)
 
 
-def has_row_numbers(reading: Reading) -> bool:
+def ids_to_align(
+    readings: Sequence[Reading], ids: Sequence[pd.Index], align: str
+) -> list[pd.Index]:
+    """Drop mere row numbers, unless another file has numbers for ids that they could match."""
+    if align != "auto" or len(set(map(len, ids))) > 1:
+        return list(ids)
+    numbered = list(map(_are_row_numbers, readings, ids))
+    real = [index for index, mere in zip(ids, numbered, strict=True) if not mere]
+    if not any(numbered) or any(pd.notna(numeric_values(index[:100])).any() for index in real):
+        return list(ids)
+    return [pd.RangeIndex(len(i)) if mere else i for i, mere in zip(ids, numbered, strict=True)]
+
+
+def _are_row_numbers(reading: Reading, index: pd.Index) -> bool:
     """Tell whether a file's ids are only the row numbers that R and pandas write."""
     ids = reading.layout.ids
     if ids is None or not ids.unnamed or not ids.counts_rows:
         return False
-    index = reading.whole.index
     wide = reading.layout.kind in ("labels", "memberships")
     return wide and index.dtype.kind == "i" and bool((np.diff(index) == 1).all())

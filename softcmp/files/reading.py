@@ -14,7 +14,7 @@ from softcmp.files.header import Grid, either_way, find_grids
 from softcmp.files.layout import Layout, find_layout, label_columns_beside
 from softcmp.files.options import ReadOptions
 from softcmp.files.reshaping import from_long, from_transposed
-from softcmp.files.source import Source
+from softcmp.files.source import BATCH_CELLS, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +31,22 @@ class Reading:
         """The file's name in messages."""
         return self.grid.source.name
 
-    def blocks(self) -> Iterator[Block]:
+    @property
+    def width(self) -> int:
+        """The number of columns that hold classifications."""
+        return len(self.layout.labels) + len(self.layout.memberships)
+
+    @property
+    def steps(self) -> float:
+        """Roughly how many large blocks the file gives, for a progress bar."""
+        source = self.grid.source
+        used = (self.width + 1) / len(self.grid.columns)
+        return max(source.cells / BATCH_CELLS * (1 if source.ends else 2 * used), 1)
+
+    def blocks(self, span: range | None = None) -> Iterator[Block]:
         """Yield the observations in bounded memory; those of a transposed or long file at once."""
-        blocks = row_blocks(self.grid, self.layout, self.letter_case, keep_blank=self.keep_blank)
+        grid = replace(self.grid, request=self.grid.request._replace(span=span))
+        blocks = row_blocks(grid, self.layout, self.letter_case, keep_blank=self.keep_blank)
         if self.layout.kind == "transposed":
             yield from_transposed(joined(list(blocks)))
         elif self.layout.kind == "long":
@@ -56,7 +69,7 @@ class Reading:
         labels = label_columns_beside(self.grid, self.layout)
         return replace(self, layout=replace(self.layout, labels=labels, guessed=True))
 
-    def describe(self, rows: int, classes: int) -> str:
+    def describe(self, rows: int | None, classes: int) -> str:
         """Say in one line how the file was read."""
         grid, layout = self.grid, self.layout
         ids = "no ids"
@@ -65,7 +78,7 @@ class Reading:
         elif layout.ids:
             ids = f"ids from {_titles([layout.ids.title])}"
         unit = "observation" if layout.kind in ("long", "transposed") else "row"
-        parts = [f"{rows:,} {unit}{'s' * (rows != 1)}"]
+        parts = ["read in blocks" if rows is None else f"{rows:,} {unit}{'s' * (rows != 1)}"]
         parts += [f"{grid.titles} title line{'s' * (grid.titles > 1)} skipped"] * (grid.titles > 0)
         parts += ["no header"] * (not grid.header) + [ids]
         if layout.kind == "long":
@@ -73,7 +86,7 @@ class Reading:
         elif layout.labels:
             parts.append(f"labels in {_titles([column.title for column in layout.labels])}")
         if layout.memberships:
-            parts.append(f"memberships in {classes:,} classes")
+            parts.append(f"memberships in {classes:,} classes" if classes > 1 else "memberships")
         used = {layout.ids, *layout.labels, *layout.memberships}
         used |= {*layout.numbers.values(), *layout.texts.values()}
         unused = [column.title for column in grid.columns if column not in used and column.filled]
@@ -190,14 +203,14 @@ def read_classification(
     >>> print("read", memberships.attrs["read_as"])
     read ...plots.csv: 2 rows, ids from 'plot', memberships in 2 classes
     """
-    options = ReadOptions(
-        column=_texts(column),
-        classes=_texts(classes),
+    options = ReadOptions.of(
+        column=column,
+        classes=classes,
         kind=kind,
-        id_column=None if id_column is None else str(id_column),
+        id_column=id_column,
         header=header,
-        sheet=None if sheet is None else str(sheet),
-        missing=_texts(missing),
+        sheet=sheet,
+        missing=missing,
         letter_case=letter_case,
         encoding=encoding,
         separator=separator,
@@ -214,9 +227,3 @@ def read_classification(
     result.attrs["read_as"] = reading.describe_whole()
     logging.getLogger("softcmp").info(result.attrs["read_as"])
     return result
-
-
-def _texts(given: str | int | Sequence[str | int] | None) -> tuple[str, ...]:
-    if given is None:
-        return ()
-    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))

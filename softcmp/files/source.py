@@ -31,6 +31,7 @@ class Request(NamedTuple):
     numeric: Collection[int] = ()
     decimal: str = "."
     missing: tuple[str, ...] = ()
+    span: range | None = None  # just these rows, of a source that knows its `ends`
 
 
 class Reader(Protocol):
@@ -50,6 +51,13 @@ class Source:
     read: Reader
     header: bool | None = None  # whether the head starts with names, where the format knows
     separator: str | None = None
+    cells: float = 0  # roughly how many there are, where the source is not in memory already
+    ends: Sequence[int] = ()  # of its groups of rows, where reading can start at any of them
+
+    @property
+    def rows(self) -> int | None:
+        """The number of rows, where the format tells it."""
+        return self.ends[-1] if self.ends else None
 
 
 def head_length(width: int, name: str) -> int:

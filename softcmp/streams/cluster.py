@@ -18,7 +18,7 @@ _CONNECT_SECONDS = 10
 def run_tasks(job: Job, tasks: Sequence[Task], scheduler: str | None) -> Sheet:
     """Run tasks that each read their own share of some files, and add their sheets in order."""
     if scheduler is None:
-        with closing(in_threads(_call, tasks)) as sheets:  # type: ignore[type-var]
+        with closing(in_threads(_call, tasks)) as sheets:
             return job.add(track(sheets, "Comparing", len(tasks)))
     with _connected(scheduler) as client:
         from dask import delayed

@@ -6,7 +6,7 @@ cutting all inputs at the same rows, and last after Dask has shuffled equal ids 
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -25,11 +25,13 @@ from softcmp.streams.parts import Job, OutOfStep, Part, Place, Sheet, counted_fr
 Inputs = Mapping[str, Any]  # "a", "b" and any of the extras
 
 
-def tally_dask(job: Job, a: Any, b: Any, extras: Mapping[str, Any]) -> Sheet:
+def tally_dask(
+    job: Job, a: Any, b: Any, arguments: tuple[str, str], extras: Mapping[str, Any]
+) -> Sheet:
     """Tally two classifications on the active scheduler. Some inputs may be in memory."""
     how = job.options.get("align", "auto")
     check_choice("align", how, ALIGN)
-    names = {"a": job.references[0], "b": job.candidates[0], **{name: name for name in extras}}
+    names = {"a": arguments[0], "b": arguments[1], **{name: name for name in extras}}
     given, classes = as_dask_rows({"a": a, "b": b, **extras}, names)
     inputs = {key: x if is_dask(x) else as_array(x, names[key]) for key, x in given.items()}
 
@@ -39,7 +41,7 @@ def tally_dask(job: Job, a: Any, b: Any, extras: Mapping[str, Any]) -> Sheet:
         leaves = []
         for k, pieces in enumerate(zip(*columns, strict=True)):
             place = _in_chunk(k) if starts is None else counted_from(int(starts[k]))
-            leaf = _Leaf(job, list(inputs), classes, place, join)
+            leaf = _Leaf(job, names, classes, place, join)
             leaves.append(delayed(leaf.tally)(*pieces))
         return job.finish(add_as_tree(job, leaves))
 
@@ -67,13 +69,15 @@ def tally_dask(job: Job, a: Any, b: Any, extras: Mapping[str, Any]) -> Sheet:
     )
 
 
+@dataclass(frozen=True, eq=False)
 class _Leaf:
     """Tallies the pieces, one of each input, that should hold the same observations."""
 
-    def __init__(
-        self, job: Job, keys: list[str], classes: Mapping[str, pd.Index], place: Place, join: bool
-    ) -> None:
-        self.job, self.keys, self.classes, self.place, self.join = job, keys, classes, place, join
+    job: Job
+    names: Mapping[str, str]
+    classes: Mapping[str, pd.Index]  # of the inputs that were xarray's
+    place: Place
+    join: bool
 
     def tally(self, *pieces: Any) -> Sheet:
         job, unmatched = self.job, 0
@@ -84,11 +88,11 @@ class _Leaf:
             pieces, unmatched = _shared(pieces)
         elif how == "auto":  # ids that happen to run 0, 1, 2, ... in this piece are still ids
             job = replace(job, options={**job.options, "align": "index"})
-        inputs = dict(zip(self.keys, pieces, strict=True))
+        inputs = dict(zip(self.names, pieces, strict=True))
         for key, classes in self.classes.items():
             inputs[key] = pd.DataFrame(inputs[key], columns=classes, copy=False)
-        a, b = inputs.pop("a"), inputs.pop("b")
-        return job.tally(Part([a], [b], inputs, self.place, unmatched))
+        a, b = ({self.names[key]: inputs.pop(key)} for key in "ab")
+        return job.tally(Part(a, b, inputs, self.place, unmatched))
 
 
 def _check_step(pieces: Sequence[Any], how: str) -> None:

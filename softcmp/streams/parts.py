@@ -1,9 +1,10 @@
 """Some rows of every input, the sheet of tallies that they give, and the sum of such sheets."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any, cast
 
 from softcmp.errors import SoftcmpError, some
@@ -19,6 +20,8 @@ from softcmp.tally.tally import Tally
 
 #: The keywords that hold a value for each observation.
 EXTRAS = ("weights", "counts", "by")
+#: The most values that are read at once, for what needs all the rows together.
+MOST_VALUES = 250_000_000
 
 Place = Callable[[int], str]
 
@@ -46,32 +49,41 @@ def located(place: Place) -> Iterator[None]:
 class Part:
     """The same observations in every input, in any form that `softcmp.compare` takes."""
 
-    references: Sequence[Any]
-    candidates: Sequence[Any]
+    references: Mapping[str, Any]
+    candidates: Mapping[str, Any]
     extras: Mapping[str, Any] = field(default_factory=dict)
     place: Place = field(default=counted_from(0))
     unmatched: int = 0  # ids that an inner join left out on the way
+    notes: tuple[str, ...] = ()
+
+    def whole(self) -> "Part":
+        """Give all the rows, as larger sources do: here they are in memory already."""
+        return self
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """The tallies of each reference with each candidate in turn."""
+    """The tallies of each reference with each candidate, by their names."""
 
-    cells: Sequence[Grouped]
-    rows: int  # those that were read, whether or not they count
+    cells: Mapping[tuple[str, str], Grouped]
     left_out: int  # for every candidate, because some candidate lacks them
+    notes: tuple[str, ...] = ()  # on how the rows were paired
 
     def __add__(self, other: "Sheet") -> "Sheet":
-        cells = [mine + theirs for mine, theirs in zip(self.cells, other.cells, strict=True)]
-        return Sheet(cells, self.rows + other.rows, self.left_out + other.left_out)
+        cells = {names: cell + other.cells[names] for names, cell in self.cells.items()}
+        return Sheet(cells, self.left_out + other.left_out, self.notes)
+
+    @property
+    def only(self) -> Grouped:
+        """The tallies of the one pair."""
+        (cell,) = self.cells.values()
+        return cell
 
 
 @dataclass(frozen=True, eq=False)
 class Job:
     """What to gather from every part. It is small, and travels to where the parts are."""
 
-    references: Sequence[str]  # the names in messages
-    candidates: Sequence[str]
     needs: tuple[Sum, ...]
     options: InputOptions  # without the weights and counts, which come with each part
     asked: tuple[str, ...] = ()  # the measures named by the caller that may need all rows at once
@@ -79,8 +91,10 @@ class Job:
 
     def pairs(self, part: Part) -> list[Pair]:
         """Check and align a part."""
-        sides = (part.references, self.references), (part.candidates, self.candidates)
-        first, second = (list(map(as_classification, *side)) for side in sides)
+        first, second = (
+            [as_classification(data, name) for name, data in side.items()]
+            for side in (part.references, part.candidates)
+        )
         extras = dict(part.extras)
         groups = as_groups(extras.pop("by", None), "by")
         options = cast(InputOptions, {**self.options, **extras})
@@ -92,35 +106,36 @@ class Job:
         with located(part.place):
             pairs = self.pairs(part)
             cells = [Grouped.of(pair, self.needs, self.prepare) for pair in pairs]
-        return Sheet(cells, len(pairs[0]), pairs[0].left_out if len(self.candidates) > 1 else 0)
+        named = dict(zip(product(part.references, part.candidates), cells, strict=True))
+        return Sheet(named, pairs[0].left_out if len(part.candidates) > 1 else 0, part.notes)
 
     def tally(self, part: Part) -> Sheet:
         """Tally one part of many, and let go of its rows."""
         sheet = self.whole(part)
-        for cell in sheet.cells:
+        for cell in sheet.cells.values():
             self._check_measures(cell.whole)
             if self._checks_totals and not all(span.scale for span in cell.whole.spans):
                 cell.whole.check_row_totals()  # now, while the rows can tell the likely cause
-        return replace(sheet, cells=[cell.map(_without_rows) for cell in sheet.cells])
+        return replace(sheet, cells={k: c.map(_without_rows) for k, c in sheet.cells.items()})
 
     def add(self, sheets: Iterable[Sheet]) -> Sheet:
         """Add one sheet or more, stopping as soon as their rows differ in unit."""
         total = None
         for sheet in sheets:
             total = sheet if total is None else total + sheet
-            for cell in total.cells if self._checks_totals else ():
+            for cell in total.cells.values() if self._checks_totals else ():
                 cell.whole.check_row_totals()
         assert total is not None
         return total
 
     def finish(self, sheet: Sheet) -> Sheet:
         """Order the classes and groups of all the parts as if they had come at once."""
-        cells = []
-        for cell in sheet.cells:
+        cells = {}
+        for key, cell in sheet.cells.items():
             names = list(cell.groups)
             order = range(len(names)) if cell.declared else natural_order(names)
             groups = {names[k]: cell.groups[names[k]] for k in order}
-            cells.append(replace(cell, groups=groups).map(_in_natural_order))
+            cells[key] = replace(cell, groups=groups).map(_in_natural_order)
         return replace(sheet, cells=cells)
 
     @property

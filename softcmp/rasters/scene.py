@@ -1,0 +1,144 @@
+"""Rasters on one grid, as parts to tally."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from softcmp.errors import SoftcmpError
+from softcmp.rasters.access import open_dataset, small_cache
+from softcmp.rasters.grid import Grid
+from softcmp.rasters.layer import Layer
+from softcmp.rasters.windows import Window, plan
+from softcmp.streams.cluster import run_tasks
+from softcmp.streams.parts import MOST_VALUES, Job, Part, Sheet, located
+
+_RAVEL = "If it is a class map, flatten it with .ravel(); counts are not yet memberships."
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Classifications by name, with any layers of ``weights``, ``counts`` or ``by``."""
+
+    references: Mapping[str, Layer]
+    candidates: Mapping[str, Layer]
+    extras: Mapping[str, Layer]
+
+    def __post_init__(self) -> None:
+        first, *others = self.layers
+        for other in others:
+            if differences := first.grid.differences(other.grid):
+                raise SoftcmpError(
+                    f"The grids differ in {' and '.join(differences)}, so their pixels are not the "
+                    f"same places.\n  {first.name}: {first.grid}\n  {other.name}: {other.grid}\n"
+                    "Resample one onto the other's grid first, as with: rio warp IN OUT --like GRID"
+                )
+        for option, layer in self.extras.items():
+            if layer.soft:
+                raise SoftcmpError(
+                    f"{option}= needs a raster of one band, but {layer.name} has {len(layer.bands)}."
+                )
+
+    @property
+    def layers(self) -> list[Layer]:
+        """All the layers."""
+        return [*self.references.values(), *self.candidates.values(), *self.extras.values()]
+
+    @property
+    def grid(self) -> Grid:
+        """The grid that they share."""
+        return self.layers[0].grid
+
+    @property
+    def fits(self) -> bool:
+        """Whether all the pixels may be read at once."""
+        return self.grid.height * self.grid.width * self._bands <= MOST_VALUES
+
+    @property
+    def _bands(self) -> int:
+        return sum(len(layer.bands) for layer in self.layers)
+
+    @property
+    def _by_area(self) -> bool:
+        return self.grid.geographic and not self.extras.keys() & {"weights", "counts"}
+
+    def notes(self) -> tuple[str, ...]:
+        """Say how the pixels were paired and weighted."""
+        notes = [f"Pixels were paired on one grid: {self.grid}."]
+        if self._by_area:
+            notes.append("Pixels are weighted by their area, since the grid is in degrees.")
+        elif self.grid.geographic:
+            notes.append("The weights or counts given take the place of the pixels' unequal areas.")
+        return (*notes, *(note for layer in self.layers for note in layer.notes()))
+
+    def regions(self) -> list[list[Window]]:
+        """Cut the grid along the files' own blocks."""
+        by_size = sorted(self.layers, key=lambda layer: -layer.pixel_bytes)
+        return plan(self.grid.whole, [layer.block for layer in by_size], self._bands)
+
+    def whole(self) -> Part:
+        """Read all the pixels."""
+        if not self.fits:
+            raise SoftcmpError(
+                f"This needs all the pixels in memory, but the rasters have {self.grid.width:,} × "
+                f"{self.grid.height:,} pixels in {self._bands} bands, and the limit is "
+                f"{MOST_VALUES:,} values. Compare a sample of points, or a part of the map."
+            )
+        (part,) = self.parts([self.grid.whole])
+        return replace(part, notes=self.notes())
+
+    def tally(self, job: Job, scheduler: str | None) -> Sheet:
+        """Tally all the pixels in bounded memory."""
+        tasks = [partial(self._tally_region, job, windows) for windows in self.regions()]
+        try:
+            with small_cache():
+                sheet = run_tasks(job, tasks, scheduler)
+        except SoftcmpError as error:
+            advice = (
+                "If its bands are class maps, pick one in reference_column= or candidate_column=."
+            )
+            raise SoftcmpError(str(error).replace(_RAVEL, advice)) from None
+        return replace(job.finish(sheet), notes=self.notes())
+
+    def _tally_region(self, job: Job, windows: Sequence[Window]) -> Sheet:
+        return job.add(map(job.tally, self.parts(windows)))
+
+    def parts(self, windows: Sequence[Window]) -> Iterator[Part]:
+        """Read some windows, opening each file once."""
+        with ExitStack() as stack:
+            names = {layer.path: layer.name for layer in self.layers}
+            datasets = {path: open_dataset(path, name) for path, name in names.items()}
+            for dataset in datasets.values():
+                stack.callback(dataset.close)
+            for window in windows:
+                with small_cache(), located(window.place):
+                    part = self._part(datasets, window)
+                yield part
+
+    def _part(self, datasets: Mapping[str, Any], window: Window) -> Part:
+        def read(layer: Layer) -> Any:
+            return layer.read(datasets[layer.path], window)
+
+        extras: dict[str, Any] = {"weights": self.grid.areas(window)} if self._by_area else {}
+        unweighed = []
+        for option, layer in self.extras.items():
+            if option in ("by", "groups"):
+                extras[option] = layer.classification(*read(layer), option)
+                continue
+            extras[option], lacking = layer.numbers(*read(layer))
+            unweighed.append(lacking)
+            if option == "counts":  # so that it is counted as one pixel left out
+                extras[option][lacking] = 1
+        references = []
+        for name, layer in self.references.items():
+            values, missing = read(layer)
+            if unweighed:  # a pixel with no weight is a missing one
+                missing = np.logical_or.reduce(unweighed + [missing] * (missing is not None))
+            references.append(layer.classification(values, missing, name))
+        candidates = [
+            layer.classification(*read(layer), name) for name, layer in self.candidates.items()
+        ]
+        return Part(references, candidates, extras, window.place)

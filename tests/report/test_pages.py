@@ -1,0 +1,115 @@
+import pickle
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import softcmp as sc
+
+TREES = ["oak"] * 3 + ["pine"] * 2
+SOFT = np.array([[0, 1], [0.2, 0.8], [0.7, 0.3], [1, 0], [0.6, 0.4]])
+
+
+def rows_under(heading, page):
+    part = page.split(f">{heading}")[1].split("</section>")[0]
+    rows = re.findall(r"<tr>(<td.*?)</tr>", part)
+    return [re.findall(r"<td[^>]*>(?:<a[^>]*>)?([^<]*)", row) for row in rows]
+
+
+def test_a_page_holds_the_finding_the_worst_rows_and_the_record(tmp_path):
+    c = sc.compare(pd.Series(TREES, list("vwxyz")), SOFT, row_sums="normalize")
+    page = c.to_html(tmp_path / "a.html", provenance={"Command": "softcmp compare a b"})
+    assert (tmp_path / "a.html").read_text("utf-8") == page
+    assert page.index("The ARI is") < page.index(">Measures") < page.index("<img")
+    assert rows_under("Measures", page)[0][1:3] == ["0.740", "0.800"]  # purity
+    assert rows_under("The worst disagreements", page) == [
+        ["x", "oak", "0", "pine", "0.700"],
+        ["z", "pine", "0", "pine", "0.400"],
+        ["w", "oak", "1", "oak", "0.200"],
+    ]
+    for fact in ("softcmp compare a b", "row_sums=&#39;normalize&#39;", sc.__version__):
+        assert fact in page
+
+
+def swap(labels, soft):
+    soft[0] = 1, 0
+
+
+def spoil(labels, soft):
+    soft[0] = -1
+
+
+def relabel(labels, soft):
+    labels[0] = 10**6
+
+
+@pytest.mark.parametrize("change", [swap, spoil, relabel])
+def test_changed_inputs_never_give_a_mixed_page(change):
+    labels, soft = np.array([0, 0, 0, 1, 1]), SOFT.copy()
+    c = sc.compare(labels, soft)
+    before = rows_under("The worst disagreements", c.to_html())
+    change(labels, soft)
+    page = c.to_html()
+    if "were changed after" in page:
+        assert rows_under("The worst disagreements", page) == []
+    else:  # the comparison kept a copy
+        assert change is relabel
+        assert rows_under("The worst disagreements", page) == before
+
+
+def test_a_hardened_comparison_lists_hardened_rows():
+    page = sc.compare(TREES, SOFT).hardened.to_html()
+    assert rows_under("The worst disagreements", page) == [["2", "oak", "0", "pine", "1.000"]]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: pickle.loads(pickle.dumps(sc.compare(TREES, SOFT))),
+        lambda: sc.compare_table([[0.4, 0.1], [0.2, 0.3]], reference_in="rows"),
+    ],
+)
+def test_a_result_without_rows_says_so(make):
+    assert "does not hold its observations" in make().to_html()
+
+
+def test_intervals_chance_groups_and_accuracy_are_shown():
+    a, b = list("aabb") * 10, list("aabb") * 8 + list("abab") * 2
+    keywords = {"measures": ["agreement"], "n_resamples": 19}
+    c = replace(
+        sc.compare(a, b, by=["north"] * 20 + ["south"] * 20, measures=["agreement"]),
+        intervals=sc.bootstrap(a, b, **keywords),
+        chance=sc.permutation_test(a, b, **keywords),
+    )
+    low, high = c.intervals.loc["agreement", ["low", "high"]]
+    for page in (c.to_html(), c._repr_html_()):
+        _, value, interval, _, p, *_ = rows_under("Measures", page)[0]
+        assert (value, interval, p) == ("0.900", f"{low:.3f} to {high:.3f}", "0.05")
+        assert rows_under("By group", page) == [["north", "20", "1.000"], ["south", "20", "0.800"]]
+        assert rows_under("Accuracy of", page)[0] == ["a", "0.500", "0.500", "0.900", "0.900"]
+
+
+def test_a_large_leaderboard_reaches_every_comparison_in_a_small_page():
+    rng = np.random.default_rng(0)
+    references = {name: rng.integers(5, size=200) for name in "ab"}
+    runs = {f"run {k}": rng.integers(6, size=200) for k in range(50)}
+    page = sc.compare_many(references, runs).to_html()
+    links = re.findall('href="#(.*?)"', page)
+    assert len(links) == 100
+    assert set(links) == set(re.findall('<details id="(.*?)"', page))
+    assert len(page) < 2e6
+
+
+def test_a_notebook_gets_light_escaped_tables():
+    labels = ["<script>", "$x$", "$x$"]
+    results = (
+        sc.compare(labels, [1, 2, 2]),
+        sc.match_clusters(labels, [1, 2, 2]),
+        sc.compare_many(labels, {"<script>": [1, 2, 2]}),
+    )
+    for result in results:
+        shown = result._repr_html_()
+        assert "&lt;script&gt;</td>" in shown
+        assert not re.search("<script|<img", shown)
