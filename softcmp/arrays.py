@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Generic, TypeAlias, TypeVar
@@ -20,12 +20,14 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 #: Rows of a vector that stay in cache between the steps of one visit.
-VECTOR_BLOCK = 2**17
+VECTOR_BLOCK = 2**18
 
 
 def row_blocks(n: int, size: int = VECTOR_BLOCK) -> list[slice]:
     """Cut n rows into consecutive blocks; no rows give one empty block."""
-    return [slice(start, min(start + size, n)) for start in range(0, max(n, 1), size)]
+    if n <= size:
+        return [slice(0, n)]
+    return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 
 def thread_count() -> int:
@@ -45,23 +47,35 @@ def in_threads(
     Only a few items are taken ahead of the results, so a stream is never held whole.
     """
     # Work that is shared out already keeps every core busy.
-    nested = threading.current_thread().name.startswith(__name__)
-    if nested or (isinstance(items, Sized) and len(items) == 1):
+    alone = isinstance(items, list) and len(items) == 1
+    if alone or threading.current_thread().name.startswith(__name__):
         yield from map(work, items)
         return
     threads = thread_count()
     ahead = threads * (4 if isinstance(items, Sized) else 1)
     pending: deque[Future[Result]] = deque()
-    with _BLAS.single_threaded(), ThreadPoolExecutor(threads, __name__) as pool:
+    pool = _pool(threads, os.getpid())
+
+    def oldest() -> Result:
+        wait([pending[0]])
+        return pending.popleft().result()
+
+    with _BLAS.single_threaded():
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
                 if len(pending) > ahead:
-                    yield pending.popleft().result()
+                    yield oldest()
             while pending:
-                yield pending.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
+                yield oldest()
+        finally:  # after an error or Ctrl-C, nothing may go on using the input
+            wait([future for future in pending if not future.cancel()])
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Keep threads between calls; a forked process inherits none, so it gets its own."""
+    return ThreadPoolExecutor(threads, __name__)
 
 
 class _Blas:

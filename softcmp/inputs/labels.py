@@ -1,5 +1,6 @@
 """Hard classifications, held as one integer code for each observation."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -103,29 +104,29 @@ def _numbers(values: Any) -> Any:
     """Give nullable and Arrow numbers as a NumPy array, with NaN where missing."""
     if isinstance(values, np.ndarray):
         return values
-    return (
-        values.to_numpy(np.float64, na_value=np.nan) if values.isna().any() else np.asarray(values)
-    )
+    if values.isna().any():
+        return values.to_numpy(np.float64, na_value=np.nan)
+    return values.to_numpy(values.dtype.numpy_dtype)
 
 
 def _by_value(values: Any) -> tuple[Integers, range, bool] | None:
     """Code whole numbers in a narrow range by their values, which needs no hashing."""
     blocks = row_blocks(len(values))
     floats = values.dtype.kind == "f"
-    least, most = (np.fmin, np.fmax) if floats else (np.minimum, np.maximum)
-    ends = list(
-        in_threads(lambda rows: (least.reduce(values[rows]), most.reduce(values[rows])), blocks)
-    )
+    # The table gets a row for every number in the range, so it must stay small beside N.
+    widest = math.isqrt(max(len(values), 1024))
+    if not floats:
+        # Read as unsigned, a negative number is huge: so one reduction checks both ends.
+        unsigned = values.view(values.dtype.str.replace("i", "u"))
+        high = int(max(in_threads(lambda rows: np.maximum.reduce(unsigned[rows]), blocks)))
+        if high <= widest and high < 2 ** (8 * values.itemsize - 1):
+            return values, range(high + 1), True
+    ends = in_threads(lambda r: (np.fmin.reduce(values[r]), np.fmax.reduce(values[r])), blocks)
     known = [end.item() for pair in ends for end in pair if end == end] or [0]
     low, high = min(known), max(known)
-    if not -(2**24) < low <= high < 2**24:
+    if not -(2**24) < low <= high < 2**24 or high - low > widest:
         return None
-    low, high = 0 if 0 <= low <= 8 else int(low), int(high)
-    # The table gets a row for every number in the range, so it must stay small beside N.
-    if (high - low) ** 2 > max(len(values), 1024):
-        return None
-    if low == 0 and not floats:
-        return values, range(high + 1), True
+    low, high = int(low), int(high)
     codes: Any = np.empty(len(values), np.int32 if high - low > 30_000 else np.int16)
 
     def fill(rows: slice) -> bool:
@@ -150,6 +151,15 @@ def _by_hash(values: Any) -> tuple[Integers, list[Hashable]]:
         return _arrow_codes(pa.chunked_array(values.__arrow_array__()))
     if isinstance(values, np.ndarray) and values.dtype.kind in "mMT":
         values = pd.Series(values.astype(object) if values.dtype.kind == "T" else values).array
+    elif isinstance(values, np.ndarray) and values.dtype == object and len(values) > 10_000:
+        # A long column mostly repeats a few objects, and addresses hash far faster than text.
+        addresses = np.frombuffer(values.tobytes(), np.intp)
+        if len(pd.unique(addresses[:: len(values) // 1000])) < 500:
+            same, distinct = _arrow_codes(pa.chunked_array([addresses]))
+            example = np.empty(len(distinct), np.intp)
+            example[same] = np.arange(len(same))
+            codes, found = pd.factorize(values[example])
+            return codes.astype(np.int32).take(same), found.tolist()
     codes, found = pd.factorize(values)
     return codes, found.tolist()
 

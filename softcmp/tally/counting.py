@@ -65,4 +65,4 @@ def block_rows(legends: Legends) -> int:
         return max(VECTOR_BLOCK, 2 * cells)
     check_dense(legends.shape, "Harden the memberships first: labels have no such limit.")
     rows = max(BLOCK_VALUES // width, min(2048, 10 * BLOCK_VALUES // width), cells // width, 1)
-    return min(rows, max(VECTOR_BLOCK // 2, cells // width))
+    return min(rows, max(VECTOR_BLOCK // 4, cells // width))

@@ -45,7 +45,9 @@ def _count(x: Indicator, y: Indicator, weights: Floats | None) -> Any:
         return sparse.csr_array((amounts, (x.codes, y.codes)), shape=(x.width, y.width))
     joint = np.multiply(x.codes, y.width, dtype=np.intp, casting="unsafe")
     np.add(joint, y.codes, out=joint, dtype=np.intp, casting="unsafe")
-    return np.bincount(joint, weights, cells).reshape(x.width, y.width).astype(np.float64)
+    table = np.zeros(cells)
+    np.add.at(table, joint, 1.0 if weights is None else weights)  # bincount would rescan the codes
+    return table.reshape(x.width, y.width)
 
 
 def _sum_by_class(x: Indicator, y: Floats, weights: Floats | None) -> Floats:

@@ -159,7 +159,14 @@ def test_large_label_vectors_cross_block_boundaries():
     rng = np.random.default_rng(0)
     a, b = np.sort(rng.integers(-1, 40, 300_000)), rng.integers(3, size=300_000)
     expected = pd.crosstab(a, b).to_numpy()
-    for form in (a, a * 1.0, a.astype(str), pa.array(a.astype(str))):
+    for form in (
+        a,
+        a * 1.0,
+        a.astype(str),
+        a.astype(object),
+        a.astype(str).astype(object),
+        pa.array(a.astype(str)),
+    ):
         np.testing.assert_array_equal(sc.get_conf_mat(form, b), expected)
 
 
