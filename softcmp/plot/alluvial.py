@@ -7,7 +7,7 @@ from matplotlib.path import Path
 
 from softcmp.arrays import Floats
 from softcmp.plot.colours import DISTINCT, leading_side, side_colours
-from softcmp.plot.lettering import AS_TYPED, LABEL, LEADING, fitted, size_for, with_size
+from softcmp.plot.lettering import AS_TYPED, LABEL, LEADING, all_fitted, fitted, size_for
 from softcmp.plot.pooling import MOST_NAMED, Pooled, scale_to_fit
 from softcmp.plot.sheet import Sheet, check_kind, plain_frame
 from softcmp.results.findings import Findings
@@ -66,12 +66,10 @@ def flow(result: Findings | Matches, *, ax: Axes | None = None) -> Axes:
         ax.tick_params(which="minor", labelleft=False, labelright=True)
         ax.tick_params(which="both", length=0, pad=3)
         for k, side in enumerate(sides):
-            names = [
-                fitted(name, sheet.name_room(share=0.35), size, with_size(total))
-                for name, total in zip(side.names, side.sizes, strict=True)
-            ]
+            room = sheet.name_room(share=0.3)
+            names, fitting = all_fitted(side.names, room, size, side.sizes)
             middles = tops[k] + side.sizes * scale / 2
-            ax.set_yticks(middles, names, minor=bool(k), size=size, **AS_TYPED)
+            ax.set_yticks(middles, names, minor=bool(k), size=fitting, **AS_TYPED)
             heading = fitted(result.names[k], 0.44 * width)
             style = {"size": LABEL, "weight": "bold", "pad": 3, **AS_TYPED}
             ax.set_title(heading, loc="right" if k else "left", **style)
@@ -106,7 +104,8 @@ def _tops(heights: Floats, least: float, length: float) -> Floats:
     """Spread nodes over a length, each in the middle of a slot that its name fits."""
     slots = np.maximum(heights, least)
     slots += (length - slots.sum()) / len(slots)
-    return slots.cumsum() - (slots + heights) / 2
+    tops: Floats = slots.cumsum() - (slots + heights) / 2
+    return tops
 
 
 def _ribbon(start: float, end: float, thickness: float) -> Path:

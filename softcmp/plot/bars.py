@@ -1,13 +1,24 @@
 """Stacked membership bars, grouped by class, as population geneticists draw them."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, StepPatch
 
 from softcmp.arrays import Floats, Integers
 from softcmp.inputs.names import match_names
 from softcmp.plot.colours import PALETTE, side_colours
-from softcmp.plot.lettering import AS_TYPED, LABEL, LEADING, fitted, size_for, width_of, with_size
+from softcmp.plot.lettering import (
+    AS_TYPED,
+    LABEL,
+    LEADING,
+    all_fitted,
+    fitted,
+    one_line,
+    size_for,
+    width_of,
+)
 from softcmp.plot.pooling import MOST_NAMED, Pooled, scale_to_fit
 from softcmp.plot.sheet import Sheet, check_kind, plain_frame
 from softcmp.results.findings import Findings
@@ -19,7 +30,7 @@ from softcmp.tally.legend import Legends
 
 #: Past about this many, neighbouring observations share a bar, which shows their mean.
 MOST_BARS = 1_200
-_GAP = 0.025  # inches between groups
+_GAP = 0.045  # inches between groups
 
 
 def memberships(result: Findings | Matches, *, ax: Axes | None = None) -> Axes:
@@ -27,6 +38,7 @@ def memberships(result: Findings | Matches, *, ax: Axes | None = None) -> Axes:
 
     A soft reference is hardened to make the groups; if only the reference is soft, the sides
     change places. A bar's width follows its weight, but a small group is widened to fit its name.
+    Where names are many and long, the groups run down the page.
 
     Parameters
     ----------
@@ -60,56 +72,80 @@ def memberships(result: Findings | Matches, *, ax: Axes | None = None) -> Axes:
         pooled = Pooled.of(tables[k], orders[k], legends[k].classes, colours[k], most)
         return pooled, pooled.place[match_names((read.a, read.b)[k].names(), legends[k].names())]
 
-    count = min(tables[grouping].occupied[0], MOST_NAMED)
-    sheet = Sheet(ax, (max(5.2, 1.8 + 0.16 * count), 1.8))
-    ax = sheet.ax
     layers, layer_of = pool(stacked, len(PALETTE))
-    winners = (block.a, block.b)[grouping].hardened.codes
-    held = np.bincount(winners, mass, (block.a, block.b)[grouping].width)
+    sides = block.a, block.b
+    winners = sides[grouping].hardened.codes
+    held = np.bincount(winners, mass, sides[grouping].width)
+    # Many long names are read best one below another, so then the groups run down the page.
+    named = [one_line(name) for name in pool(grouping, MOST_NAMED)[0].names]
+    down = len(named) > 4 and width_of(named, LABEL) > 1
+    length = 2.2 + 0.17 * len(named)
+    sheet = Sheet(ax, (2.2, length) if down else (max(5.2, length), 1.8))
+    ax = sheet.ax
 
     def label() -> tuple[Integers, Floats, Floats]:
-        width = sheet.size[0]
-        groups, group_of = pool(grouping, int(np.clip(width / 0.15, 2, MOST_NAMED)))
-        sizes = np.bincount(group_of, held, len(groups.names))
+        length = sheet.size[down]
+        groups, group_of = pool(grouping, int(np.clip(length / 0.15, 2, MOST_NAMED)))
+        sizes = np.bincount(group_of, held, len(groups.names)).astype(float)
         filled = np.flatnonzero(sizes)
-        size = size_for(0.75 * width / len(filled))
+        size = size_for(0.75 * length / len(filled))
         least = max(size * LEADING - _GAP, 0)
-        scale = scale_to_fit(sizes[filled], width - _GAP * (len(filled) - 1), least)
+        scale = scale_to_fit(sizes[filled], length - _GAP * (len(filled) - 1), least)
         widths = np.maximum(sizes * scale, least) * (sizes > 0)
-        lefts = (widths + _GAP * (sizes > 0)).cumsum() - widths - _GAP
+        starts = (widths + _GAP * (sizes > 0)).cumsum() - widths - _GAP
 
-        room = sheet.name_room(1)
-        names = [fitted(groups.names[k], room, size, with_size(sizes[k])) for k in filled]
-        level = all(width_of([n], size) < w for n, w in zip(names, widths[filled], strict=True))
-        slant = (
-            {"rotation": 0, "ha": "center", "va": "top"}
-            if level
-            else {"rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
-        )
-        plain_frame(ax, "left")
-        ax.spines["left"].set_position(("outward", 3))
-        ax.set(xlim=(0, width), ylim=(0, 1), yticks=[0, 0.5, 1])
-        ax.tick_params("x", length=0, pad=3)
-        ax.set_xticks((lefts + widths / 2)[filled], names, size=size, **slant, **AS_TYPED)
-        heading = fitted(result.names[grouping], 0.85 * width)
-        ax.set_xlabel(heading, size=LABEL, weight="bold", **AS_TYPED)
-        ax.set_ylabel("Membership", size=LABEL)
+        room = sheet.name_room(0 if down else 1)
+        names, size = all_fitted([groups.names[k] for k in filled], room, size, sizes[filled])
+        _frame(ax, down, length, fitted(result.names[grouping], 0.85 * length))
+        _name_groups(ax, down, names, starts[filled], widths[filled], size)
         handles = [Patch(fc=colour, lw=0) for colour in layers.colours]
         sheet.key(ax, handles, layers.names, result.names[stacked])
-        return group_of[winners], lefts, widths
+        return group_of[winners], starts, widths
 
-    groups, lefts, widths = sheet.arrange(label)
-    side = (block.a, block.b)[stacked]
+    groups, starts, widths = sheet.arrange(label)
     for group in np.flatnonzero(widths):
         rows = np.flatnonzero((groups == group) & (mass > 0))
         most = int(MOST_BARS * widths[group] / widths.sum()) + 1
-        edges, shares = _bars(side.take(rows), mass[rows], layer_of, most)
-        x = lefts[group] + widths[group] * edges
+        edges, shares = _bars(sides[stacked].take(rows), mass[rows], layer_of, most)
         # Each layer reaches down to 0, behind those before it, so that no seams show between them.
-        tops = np.vstack([shares, shares[-1]]).cumsum(axis=1)
         for k in np.flatnonzero(shares.max(axis=0) > 1e-4)[::-1]:
-            ax.fill_between(x, tops[:, k], step="post", color=layers.colours[k], lw=0)
+            tops = shares[:, : k + 1].sum(axis=1)
+            steps = np.flatnonzero(np.diff(tops.round(3), prepend=-1))  # those that can be seen
+            layer = StepPatch(
+                tops[steps],
+                starts[group] + widths[group] * np.append(edges[steps], 1),
+                orientation="horizontal" if down else "vertical",
+                fc=layers.colours[k],
+                lw=0,
+                snap=False,
+                in_layout=False,
+            )
+            ax.add_artist(layer)
     return ax
+
+
+def _frame(ax: Axes, down: bool, length: float, heading: str) -> None:
+    spine = "bottom" if down else "left"
+    plain_frame(ax, spine)
+    ax.spines[spine].set_position(("outward", 3))
+    groups, shares = (ax.yaxis, ax.xaxis) if down else (ax.xaxis, ax.yaxis)
+    ax.axis((0, 1, length, 0) if down else (0, length, 0, 1))
+    shares.set_ticks([0, 0.5, 1])
+    shares.set_label_text("Membership", size=LABEL)
+    groups.set_tick_params(length=0, pad=3)
+    groups.set_label_text(heading, size=LABEL, weight="bold", **AS_TYPED)
+
+
+def _name_groups(
+    ax: Axes, down: bool, names: list[str], starts: Floats, widths: Floats, size: float
+) -> None:
+    style: dict[str, Any] = {"rotation": 0, "ha": "center", "va": "top"}
+    if down:
+        style = {}
+    elif any(width_of([name], size) > width for name, width in zip(names, widths, strict=True)):
+        style = {"rotation": 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+    axis = ax.yaxis if down else ax.xaxis
+    axis.set_ticks(starts + widths / 2, names, size=size, **style, **AS_TYPED)
 
 
 def _bars(side: Side, mass: Floats, layer_of: Integers, most: int) -> tuple[Floats, Floats]:

@@ -62,4 +62,4 @@ def following(table: Table, rows: Integers, columns: Integers) -> Floats:
     )
     for column, place in zip(np.flatnonzero(places < 0), chain(spare, cycle(every)), strict=False):
         places[column] = place
-    return PALETTE[places]
+    return PALETTE.take(places, axis=0)

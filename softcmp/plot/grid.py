@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Affine2D
 
 from softcmp.arrays import Floats, Integers
 from softcmp.plot.lettering import (
@@ -17,7 +17,7 @@ from softcmp.plot.lettering import (
     LABEL,
     LEADING,
     SMALLEST,
-    fitted,
+    all_fitted,
     lines_in,
     size_for,
     width_of,
@@ -60,13 +60,13 @@ class Grid:
         scale: Scale,
         titles: Sequence[str],
         shape: tuple[int, int] | None = None,
-        suffix: Callable[[int, int], str] = lambda side, k: "",
+        sizes: tuple[Floats, Floats] | None = None,
     ) -> None:
-        self._names, self._sides, self._suffix = names, sides, suffix
+        self._names, self._sides, self._sizes = names, sides, sizes
         self._scale, self._titles = scale, titles
         self.footer = 0.0  # inches that something else takes below the grid
         height, width = np.minimum(shape or [len(side) for side in names], MOST_CLASSES)
-        number = width_of([format(scale.high, scale.formats[0])], LABEL - 1) + scale.padding
+        number = width_of([format(scale.high, scale.formats[0])], LABEL - 0.5) + scale.padding
         across = max(number, min(0.6, 2.4 / width)) if width <= 30 else LABEL * LEADING
         down = np.clip(3 / height, LABEL * LEADING, min(across, 0.5))
         self.sheet = Sheet(ax, (max(width * across, 1.2), max(height * down, 0.8)), len(titles))
@@ -74,11 +74,13 @@ class Grid:
         colours = _BLUES.reversed() if scale.reverse else _BLUES
         self._colours = ScalarMappable(Normalize(scale.low, scale.high), colours)
         last = self.sheet.axes[-1]
-        self._bar = last.inset_axes((0.12, -1, 0.1, 1), transform=beside(last, 1, 1))
+        self._bar_height = Affine2D()
+        place = self._bar_height + beside(last, 1, 1)
+        self._bar = last.inset_axes((0.12, -1, 0.1, 1), transform=place)
         bar = last.figure.colorbar(self._colours, cax=self._bar, ticks=MaxNLocator(4))
-        bar.outline.set_linewidth(0.4)  # type: ignore[operator]
+        bar.outline.set_linewidth(0.4)
         self._bar.tick_params(labelsize=LABEL - 1, length=2, width=0.5, pad=2)
-        self._bar.yaxis.get_offset_text().set_size(LABEL - 1)
+        self._bar.yaxis.get_offset_text().set_fontsize(LABEL - 1)
         self._note = self.sheet.ax.text(0, 0, "", va="top", size=LABEL - 1, **AS_TYPED)
 
     def arrange(self, choose: Chooser) -> tuple[Integers, Integers]:
@@ -89,7 +91,7 @@ class Grid:
         """Colour the cells, and number them where the numbers can be read."""
         for ax, values, style in zip(self.sheet.axes, panels, self._scale.formats, strict=True):
             edges = (np.arange(n + 1) - 0.5 for n in values.shape[::-1])
-            look = {"cmap": self._colours.cmap, "norm": self._colours.norm}
+            look: dict[str, Any] = {"cmap": self._colours.cmap, "norm": self._colours.norm}
             mesh = ax.pcolormesh(*edges, values, edgecolors="#e6e6e6", lw=0.3, **look)
             mesh.set_rasterized(values.size > _MOST_NUMBERS)
             self._number(ax, values, style)
@@ -98,9 +100,9 @@ class Grid:
         sheet = self.sheet
         width, height = sheet.size
         rows, columns, note = choose(*(min(lines_in(n), MOST_CLASSES) for n in (height, width)))
-        size, pitch = size_for(height / len(rows)), width / len(columns)
-        down = self._fitted(0, rows, sheet.name_room(), size)
-        across = self._fitted(1, columns, sheet.name_room(1, 0.35), size_for(pitch))
+        pitch = width / len(columns)
+        down, size = self._fitted(0, rows, sheet.name_room(), height / len(rows))
+        across, top_size = self._fitted(1, columns, sheet.name_room(1, 0.28), pitch)
         across, slant = _slanted(across, pitch)
         for ax, title in zip(sheet.axes, self._titles, strict=True):
             plain_frame(ax, *ax.spines)
@@ -108,7 +110,7 @@ class Grid:
             ax.xaxis.tick_top()
             ax.xaxis.set_label_position("top")
             ax.tick_params(length=0, pad=3)
-            ax.set_xticks(range(len(columns)), across, size=size_for(pitch), **slant, **AS_TYPED)
+            ax.set_xticks(range(len(columns)), across, size=top_size, **slant, **AS_TYPED)
             ax.set_xlabel(wrapped(self._sides[1], width), size=LABEL, weight="bold", **AS_TYPED)
             ax.set_yticks([])
             sheet.title(ax, title)
@@ -120,16 +122,16 @@ class Grid:
             transform=beside(sheet.ax, 0, 0),
         )
         tall = min(height, 1.8)
-        box = Bbox.from_bounds(0.12, -tall, 0.1, tall)
-        last = sheet.axes[-1]
-        to_figure = beside(last, 1, 1) - last.figure.transSubfigure
-        self._bar.set_axes_locator(lambda ax, renderer: box.transformed(to_figure))
+        self._bar_height.clear().scale(1, tall)
         self._bar.set_ylabel(wrapped(self._scale.title, max(tall, 1.2)), size=LABEL)
         return rows, columns
 
-    def _fitted(self, side: int, shown: Integers, room: float, size: float) -> list[str]:
-        names = self._names[side]
-        return [fitted(names[k], room, size, self._suffix(side, k)) for k in shown.tolist()]
+    def _fitted(
+        self, side: int, shown: Integers, room: float, pitch: float
+    ) -> tuple[list[str], float]:
+        names = [self._names[side][k] for k in shown.tolist()]
+        sizes = None if self._sizes is None else self._sizes[side][shown]
+        return all_fitted(names, room, size_for(pitch), sizes)
 
     def _number(self, ax: Axes, values: Floats, style: str) -> None:
         texts = {

@@ -15,7 +15,7 @@ from softcmp.errors import SoftcmpError, check_choice
 from softcmp.matching.objectives import fit
 from softcmp.measures.registry import MEASURES
 from softcmp.plot.grid import Grid, Scale
-from softcmp.plot.lettering import LABEL, with_size
+from softcmp.plot.lettering import LABEL
 from softcmp.plot.sheet import beside, check_kind
 from softcmp.results.findings import Findings
 from softcmp.results.matches import Matches
@@ -96,7 +96,7 @@ def jaccard(matching: Matches, *, title: str | None = None, ax: Axes | None = No
     check_kind("jaccard", matching, Matches)
     if title is None:
         title = f"Matched by {matching.objective.replace('f1', 'F1')}"
-    scale = Scale("Jaccard similarity", 0, 1, [".2f"], padding=0.16)
+    scale = Scale("Jaccard similarity", 0, 1, [".2f"], padding=0.2)
     grid, rows, columns = _by_class(matching, scale, [title], ax, sizes=True, key=_matching_key)
     table, legends = matching.tally.table, matching.tally.legends
     grid.paint([replace(table, cells=fit(table, "jaccard")).part(rows, columns)])
@@ -104,7 +104,7 @@ def jaccard(matching: Matches, *, title: str | None = None, ax: Axes | None = No
     y_of = {legends.a.classes[k]: y for y, k in enumerate(rows)}
     x_of = {legends.b.classes[k]: x for x, k in enumerate(columns)}
     width, height = np.divide(grid.sheet.size, (len(columns), len(rows)))
-    dx, dy = min(0.07, 0.3 * width, 0.4 * height) / np.array([width, height])
+    dx, dy = min(0.06, 0.3 * width, 0.4 * height) / np.array([width, height])
     marks: dict[str, Callable[[int, int], Any]] = {
         "fixed_reference": lambda x, y: Polygon(
             [(x - 0.5, y - dy), (x - 0.5 + dx, y), (x - 0.5, y + dy)], fc=_MARK, lw=0
@@ -189,11 +189,10 @@ def _by_class(
         rows, columns = largest_of(order[0], table, height), largest_of(order[1], table.T, width)
         return rows, columns, cut_note(table, rows, columns)
 
-    def suffix(side: int, k: int) -> str:
-        return with_size(table.margins[side][k]) if sizes else ""
-
     names = legends.a.classes, legends.b.classes
-    grid = Grid(ax, names, result.names, scale, titles, table.occupied, suffix)
+    grid = Grid(
+        ax, names, result.names, scale, titles, table.occupied, table.margins if sizes else None
+    )
     if key:
         grid.footer = key(grid.sheet.ax)
     return grid, *grid.arrange(choose)

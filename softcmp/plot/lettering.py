@@ -1,7 +1,8 @@
 """Users' names as labels: shown as typed, measured, and cut to the room that there is."""
 
+import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from matplotlib.font_manager import FontProperties
@@ -13,7 +14,7 @@ HEADING, LABEL, SMALLEST = 9.5, 8.0, 6.0
 LEADING = 1.25 / 72
 #: Without these, matplotlib would set ``$x$`` as mathematics.
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
-_LONGEST = 200
+_LONGEST = 120
 
 
 def one_line(name: object) -> str:
@@ -30,16 +31,40 @@ def width_of(texts: Iterable[str], size: float) -> float:
 
 
 def fitted(name: object, room: float, size: float = LABEL, suffix: str = "") -> str:
-    """Cut a name from the middle, since long names often differ only at the end."""
-    whole = text = one_line(name)
-    kept = min(len(whole), _LONGEST)
-    while True:
-        if kept < len(whole):
-            tail = (kept + 1) // 3
-            text = f"{whole[: kept - tail].rstrip()}…{whole[-tail:].lstrip()}"
-        if kept <= 4 or (width := width_of([text + suffix], size)) <= room:
-            return text + suffix
-        kept = max(4, min(kept - 1, int(kept * room / width)))
+    """Give the fullest form of a name that fits."""
+    for text in _ever_shorter(one_line(name)):
+        if width_of([text + suffix], size) <= room:
+            break
+    return text + suffix
+
+
+def all_fitted(
+    names: Sequence[object], room: float, size: float, sizes: Iterable[float] | None = None
+) -> tuple[list[str], float]:
+    """Fit a set of names, with any class sizes after them: by smaller type, and then by cuts."""
+    suffixes = [""] * len(names) if sizes is None else map(_with_size, sizes)
+    whole = list(zip(names, suffixes, strict=True))
+    widest = width_of((one_line(name)[:_LONGEST] + suffix for name, suffix in whole), size)
+    if widest > room:
+        size = min(size, max(SMALLEST, 0.99 * size * room / widest))
+    return [fitted(name, room, size, suffix) for name, suffix in whole], size
+
+
+def _ever_shorter(name: str) -> Iterator[str]:
+    """Abbreviate the words, since long names differ anywhere, and then cut from the middle."""
+    if len(name) <= _LONGEST:
+        yield name
+    if " " in name:
+        for letters in (8, 6, 5, 4, 3):
+            short = re.sub(rf"([^\W\d_]{{{letters}}})[^\W\d_]{{2,}}", r"\1.", name)
+            if len(short) <= _LONGEST:
+                yield short
+        name = short
+    kept = min(len(name), _LONGEST)
+    while kept > 4:
+        kept -= 1 + kept // 12
+        tail = (kept + 1) // 3
+        yield f"{name[: kept - tail].rstrip()}…{name[-tail:].lstrip()}"
 
 
 def wrapped(text: object, room: float, size: float = LABEL) -> str:
@@ -61,6 +86,5 @@ def lines_in(length: float) -> int:
     return max(2, int(length / (SMALLEST * LEADING)))
 
 
-def with_size(size: float) -> str:
-    """Write a class's size, to follow its name."""
+def _with_size(size: float) -> str:
     return f" ({size:,.0f})" if size >= 10 or size == round(size) else f" ({size:.2g})"

@@ -14,8 +14,8 @@ from softcmp.inputs.alignment import align_rows
 from softcmp.inputs.classification import Classification, as_array, as_classification
 from softcmp.inputs.labels import Labels
 from softcmp.inputs.pair import Pair, leave_out
-from softcmp.plot.colours import GREY, PALETTE, following, in_turn, matched
-from softcmp.plot.lettering import AS_TYPED, LABEL, fitted
+from softcmp.plot.colours import DISTINCT, GREY, PALETTE, following, in_turn, matched
+from softcmp.plot.lettering import AS_TYPED, LABEL, fitted, one_line, width_of
 from softcmp.plot.sheet import Sheet, plain_frame
 from softcmp.tally.block import Hard, read_side
 from softcmp.tally.counting import tally_part
@@ -37,7 +37,7 @@ def scatter(
 ) -> Any:
     """Draw the observations once for each classification, coloured by their classes.
 
-    Classes take the colours of those that they match in the first panel. Points with no class are
+    Classes take the colours of those that they match in the first panel with few. Points with no class are
     grey, and a point is paler the smaller its largest membership is.
 
     Parameters
@@ -63,12 +63,10 @@ def scatter(
     >>> [ax.get_title() for ax in panels]
     ['survey', 'candidate']
     """
-    sides, lacking = zip(
-        *(leave_out(side, unassigned) for side in _named(references, "reference")), strict=True
-    )
-    if absent := frozenset.intersection(*lacking):
+    sides, absent = leave_out(_named(references, "reference"), unassigned)
+    if absent:
         raise SoftcmpError(f"unassigned= names {some(absent)}, which is no label in a reference.")
-    sides += tuple([] if candidates is None else _named(candidates, "candidate"))
+    sides += [] if candidates is None else _named(candidates, "candidate")
     if len(sides) > MOST_PANELS:
         raise SoftcmpError(
             f"scatter got {len(sides)} classifications, and draws at most {MOST_PANELS}. Pick some."
@@ -81,20 +79,22 @@ def scatter(
     points = points[positions.codes]
     shown = _uncovered(points)
 
-    columns = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
     keys = [_key_names(side) for side in panels]
+    widest = width_of((one_line(name) for names in keys for name in names), LABEL)
+    columns = 1 if widest > 1.8 else 2 if widest > 0.9 or len(panels) == 4 else 3
     sheet = Sheet(ax, (_PANEL, _PANEL), len(panels), columns)
+    few = max(DISTINCT, min(len(side.classes) for side in panels))
+    leading = next(side for side in panels if len(side.classes) <= few)
     area = float(np.clip(2500 / len(shown), 1.5, 14))
     legends = []
     for each, side, names in zip(sheet.axes, panels, keys, strict=True):
-        colours = np.vstack([_colours(side, panels[0]), GREY])
+        colours = np.vstack([_colours(side, leading), GREY])
         codes, sureness = _classes(side.take(shown))
         order = np.argsort(codes >= 0, kind="stable")  # noise goes behind
         faces = 1 - (1 - colours[codes]) * (0.2 + 0.8 * sureness[:, None])
         faces[:, 3] = 1
-        each.scatter(
-            *points[shown[order]].T, area, faces[order], lw=0, rasterized=len(shown) > 3000
-        )
+        x, y = points[shown[order]].T
+        each.scatter(x, y, s=area, c=faces[order], lw=0, rasterized=len(shown) > 3000)
         entries = list(zip(names, colours, strict=False))
         entries += [("no class", GREY)] * bool((codes < 0).any())
         legends.append(entries)
@@ -102,7 +102,8 @@ def scatter(
     def label() -> None:
         for each, side, entries in zip(sheet.axes, panels, legends, strict=True):
             _frame(each, axis_names, sheet.size)
-            sheet.title(each, side.argument)
+            repeat = f" ({len(side.classes):,} classes; colours repeat)"
+            sheet.title(each, side.argument + repeat * (len(side.classes) > len(PALETTE)))
             if entries:
                 dots = [Line2D([], [], ls="", marker="o", ms=5, mew=0, c=c) for _, c in entries]
                 sheet.key(each, dots, [name for name, _ in entries])
@@ -156,13 +157,13 @@ def _uncovered(points: Floats) -> Integers:
         return rows
     known = points[rows]
     cells = (known - known.min(axis=0)) / np.ptp(known, axis=0).clip(1e-300) * (_CELLS - 1)
-    return rows[~pd.Index(cells.astype(np.intp) @ (_CELLS, 1)).duplicated()]
+    return rows.compress(~pd.Index(cells.astype(np.intp) @ (_CELLS, 1)).duplicated())
 
 
-def _colours(side: Classification, first: Classification) -> Floats:
-    if side is not first:
-        table = tally_part(Pair(first, side, row_sums="normalize"), ()).table
-        if table.total and table.shape[0] <= len(PALETTE):
+def _colours(side: Classification, leading: Classification) -> Floats:
+    if side is not leading:
+        table = tally_part(Pair(leading, side, row_sums="normalize"), ()).table
+        if table.total:
             return following(table, *matched(table))
     return in_turn(len(side.classes))
 
@@ -189,4 +190,4 @@ def _frame(ax: Axes, names: list[Hashable], size: tuple[float, float]) -> None:
     ax.set_xlabel(fitted(names[0], size[0]), size=LABEL, **AS_TYPED)
     ax.set_ylabel(fitted(names[1], size[1]), size=LABEL, **AS_TYPED)
     for axis in (ax.xaxis, ax.yaxis):
-        axis.get_offset_text().set_size(LABEL - 1)
+        axis.get_offset_text().set_fontsize(LABEL - 1)

@@ -16,7 +16,7 @@ from softcmp.errors import SoftcmpError, quoted
 from softcmp.measures.record import Measure
 from softcmp.measures.registry import find_measure
 from softcmp.plot.colours import MARKERS, PALETTE
-from softcmp.plot.lettering import AS_TYPED, LABEL, fitted, lines_in, size_for, wrapped
+from softcmp.plot.lettering import AS_TYPED, LABEL, all_fitted, lines_in, size_for, wrapped
 from softcmp.plot.sheet import Sheet, check_kind, plain_frame
 from softcmp.results.findings import Findings
 from softcmp.results.standings import Standings
@@ -66,13 +66,13 @@ def leaderboard(
     def label() -> int:
         width, height = sheet.size
         count = min(len(order), MOST_CANDIDATES, lines_in(height))
-        size = size_for(height / count)
         plain_frame(ax, "bottom")
-        names = [fitted(candidates[k], sheet.name_room(), size) for k in order[:count]]
+        best = [candidates[k] for k in order[:count]]
+        names, size = all_fitted(best, sheet.name_room(), size_for(height / count))
         ax.set_yticks(range(count), names, size=size, **AS_TYPED)
         ax.set_ylim(count - 0.5, -0.5)
         ax.tick_params("y", length=0)
-        ax.set_xlim(*_span(scores[:, :, order[:count]]))
+        ax.set_xlim(*_span(np.append(scores[:, :, order[:count]], 0)))
         ax.locator_params("x", nbins=max(2, int(width / 0.6)))
         ax.grid(axis="y", color="#e3e3e3", lw=0.6)
         ax.set_axisbelow(True)
@@ -92,7 +92,7 @@ def leaderboard(
         # An interval need not hold its estimate, which errorbar would demand.
         ax.hlines(y, low, high, color=_look(k)["color"], lw=1.1)
         ax.plot(values, y, ls="", **_look(k))
-    for row in np.flatnonzero(np.isnan(merit[order[:count]])):
+    for row in np.flatnonzero(np.isnan(merit[order[:count]])).tolist():
         ax.text(
             0.02, row, "undefined", va="center", size=LABEL - 1, transform=ax.get_yaxis_transform()
         )

@@ -58,7 +58,7 @@ def figure_of(drawn: Any) -> Figure:
 
 def beside(ax: Axes, x: float, y: float) -> Transform:
     """Give coordinates in inches from a point of the axes, such as (1, 1) for the top right."""
-    return figure_of(ax).dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)
+    return figure_of(ax).dpi_scale_trans + ScaledTranslation(x, y, ax.transAxes)  # type: ignore[arg-type]
 
 
 class Sheet:
@@ -75,7 +75,6 @@ class Sheet:
         self.axes = _new_axes(size, panels) if self.own else _given(ax, panels)
         self.ax, self.figure = self.axes[0], figure_of(self.axes)
         self._columns = columns
-        self._first_size = self.size
         self._limits = [] if self.own else [_free_room(each) for each in self.axes]
 
     @property
@@ -84,9 +83,11 @@ class Sheet:
         box = self.ax.get_window_extent()
         return box.width / self.figure.dpi, box.height / self.figure.dpi
 
-    def name_room(self, axis: int = 0, share: float = 0.45) -> float:
-        """Give the length that names may take from a panel's width (0) or height (1)."""
-        return _LONGEST_NAME if self.own else min(_LONGEST_NAME, share * self._first_size[axis])
+    def name_room(self, axis: int = 0, share: float = 0.38) -> float:
+        """Give the length that names may take of a panel's room, across (0) or up (1)."""
+        if self.own:
+            return _LONGEST_NAME
+        return min(_LONGEST_NAME, share * float(self._limits[0].size[axis]) / self.figure.dpi)
 
     def arrange(self, label: Callable[[], Layout]) -> Layout:
         """Label the axes and make room; repeat where that changes what the labels have."""
@@ -112,8 +113,9 @@ class Sheet:
         """Put a legend to the right of a panel, in as many columns as its height calls for."""
         size = LABEL if self.own else LABEL - 1.5
         in_column = max(3, int(self.size[1] / (1.1 * size * LEADING)) - 1)
+        in_column = len(handles) if self.own else in_column
         columns = -(-len(handles) // in_column)
-        room = self.name_room(share=0.3 / columns)
+        room = self.name_room(share=0.22 / columns)
         legend = ax.legend(
             handles,
             ["name"] * len(handles),  # matplotlib may hide names that start with an underscore
@@ -184,12 +186,13 @@ def plain_frame(ax: Axes, *spines: str) -> None:
 
 def _new_axes(size: tuple[float, float], panels: int) -> list[Axes]:
     if _OFF_SCREEN.get():
-        figure = Figure(layout="none")
+        figure = Figure()
         FigureCanvasAgg(figure)
     else:
         from matplotlib import pyplot
 
-        figure = pyplot.figure(layout="none")
+        figure = pyplot.figure()
+    figure.set_layout_engine("none")
     figure.set_size_inches(size)
     return [figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
 

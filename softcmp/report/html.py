@@ -79,7 +79,7 @@ def _comparison(findings: Findings) -> list[Part]:
         tables.fuzziness(findings),
     )
     cells = (
-        f"How much of each class (rows) lies in each cluster (columns), with the best matches on "
+        "How much of each class (rows) lies in each cluster (columns), with the best matches on "
         "the diagonal."
         + " Soft cells add up memberships; hardened ones count each observation in its most "
         "likely class." * findings.tally.soft
@@ -184,6 +184,10 @@ def _disagreements(result: Findings | Matches, objective: str) -> Part | None:
     except RowsGone as gone:
         return section(heading, str(gone))
     rows = disagreeing(pair, result.tally, objective)
+    compared = len(rows)
+    if result.tally.is_hardened:
+        wrong = rows["reference"].astype(object) != rows["matched_class"].astype(object)
+        rows = rows.assign(disagreement=wrong * 1.0)[wrong]
     against = rows["disagreement"].to_numpy()
     if not (count := int((against > 0).sum())):
         return section(heading, "None: once classes are matched, every observation agrees.")
@@ -191,7 +195,7 @@ def _disagreements(result: Findings | Matches, objective: str) -> Part | None:
     text = (
         "With classes and clusters matched one to one, an observation's disagreement is the share "
         f"of its membership that the sides do not have in common. It is over a half in "
-        f"{(against > 0.5).sum():,} of {len(rows):,} rows."
+        f"{(against > 0.5).sum():,} of {compared:,} rows."
     )
     if shown < count:
         level = int((against[shown:] >= against[shown - 1] - 5e-4).sum())

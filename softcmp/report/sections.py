@@ -130,13 +130,16 @@ def rankings(
 ) -> list[Part]:
     """Rank the candidates against each reference, and gather the comparisons' notes."""
     entries = board.comparisons.values()
-    said = list(dict.fromkeys(note for entry in entries for note in entry.notes))
+    notes = dict.fromkeys(note for entry in entries for note in entry.notes)
+    said = [note for note in notes if "Left out (" not in note]  # no ranking shows those measures
+    gaps = bullets(words.gap_lines(board), most)
     methods = dict.fromkeys(line for entry in entries for line in words.resampling(entry))
     return present(
         *(
             section(f"Against {reference}", tables.ranking(board, reference, most, anchors))
             for reference in board.scores.columns
         ),
+        section(f"Differences in {board.rank_by}, with paired intervals", gaps),
         *methods,
         section("Notes", bullets(said, _MOST_NAMED)),
     )

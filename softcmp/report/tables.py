@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from softcmp.measures.record import Measure
 from softcmp.measures.registry import MEASURES
 from softcmp.report.layout import number, visible
 from softcmp.report.parts import Cell, Column, Listing, amounts, names, numbers
@@ -22,7 +23,7 @@ def measures(findings: Findings, explained: bool = True) -> Listing:
     keys = [key for key in MEASURES if key in findings or (hardened and key in hardened)]
     records = [MEASURES[key] for key in keys]
     columns = [
-        names("Measure", (f"{m.title} ({m.key})" for m in records)),
+        names("Measure", map(_titled, records)),
         numbers("Soft" if hardened else "Value", map(findings.values.get, keys)),
     ]
     if findings.intervals is not None:
@@ -35,8 +36,10 @@ def measures(findings: Findings, explained: bool = True) -> Listing:
     if hardened:
         columns.append(numbers("Hardened", map(hardened.values.get, keys)))
     if explained:
+        ranges = (m.range.replace("-", "−").replace(" ", "\N{NO-BREAK SPACE}") for m in records)
         meanings = (
-            f"{m.meaning} {m.range.replace('-', '−')}; {m.direction} is better." for m in records
+            f"{m.meaning} ({span}; {m.direction} is better.)"
+            for m, span in zip(records, ranges, strict=True)
         )
         columns.append(names("What it means", meanings, "prose"))
     return Listing(columns, sortable=False)
@@ -151,6 +154,12 @@ def ranking(
         hardened = ((e.after_hardening or e).values.get(board.rank_by) for e in entries)
         columns.append(numbers(f"hardened {board.rank_by}", hardened))
     return Listing([*columns, *rest, n], more=len(board.ranks) - len(ranks))
+
+
+def _titled(measure: Measure) -> str:
+    """Give a measure's title, and its key where that cannot be guessed."""
+    plain = measure.title.lower().replace(" ", "_").replace("-", "_") == measure.key
+    return measure.title if plain else f"{measure.title} ({measure.key})"
 
 
 def _scores(entries: Sequence[Findings], keys: Sequence[str]) -> list[Column]:
