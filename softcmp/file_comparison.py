@@ -87,7 +87,7 @@ def compare_files(
     scheduler: str | None = None,
     **options: Any,
 ) -> Comparison:
-    """Compare two files of any size, in bounded memory.
+    r"""Compare two files of any size, in bounded memory.
 
     Parameters
     ----------
@@ -119,8 +119,8 @@ def compare_files(
     >>> import pathlib, tempfile, softcmp as sc
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     survey, model = pathlib.Path(folder, "survey.csv"), pathlib.Path(folder, "model.csv")
-    ...     _ = survey.write_text("plot,type\\na,oak\\nb,oak\\nc,pine")
-    ...     _ = model.write_text("plot,oak,pine\\nc,0.1,0.9\\nb,0.8,0.2\\na,1,0")
+    ...     _ = survey.write_text("plot,type\na,oak\nb,oak\nc,pine")
+    ...     _ = model.write_text("plot,oak,pine\nc,0.1,0.9\nb,0.8,0.2\na,1,0")
     ...     round(sc.compare_files(survey, model)["agreement"], 2)
     0.9
     """
@@ -155,10 +155,12 @@ def compare_files(
                 f"{side}_column=."
             )
     (comparison,) = found.values()
-    return comparison if names is None else _renamed(comparison, side_names(names))
+    if names is not None:
+        comparison = _renamed(comparison, side_names(names))
+    return comparison
 
 
-def _renamed(comparison: Comparison, names: tuple[str, str]) -> Comparison:
+def _renamed(comparison: Any, names: tuple[str, str]) -> Any:
     hardened = comparison.after_hardening
     return replace(
         comparison,

@@ -7,8 +7,9 @@ import sys
 import tempfile
 import weakref
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from softcmp.errors import SoftcmpError
 from softcmp.files.columnar import open_arrow, open_npy
@@ -68,7 +69,7 @@ def _open_file(file: Path, name: str, options: ReadOptions) -> Source:
     size = file.stat().st_size
     if start.startswith(b"\x1f\x8b"):
         size *= _GZIP_RATIO
-        source = open_delimited(lambda: cast(IO[bytes], gzip.open(file)), name, options)
+        source = open_delimited(partial(gzip.GzipFile, file), name, options)  # type: ignore[arg-type]
     else:
         source = open_delimited(lambda: file.open("rb"), name, options)
     top = [cell for row in source.head[-100:] for cell in row]

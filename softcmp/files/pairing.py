@@ -51,8 +51,11 @@ def ids_to_align(
         return list(ids)
     numbered = list(map(_are_row_numbers, readings, ids))
     real = [index for index, mere in zip(ids, numbered, strict=True) if not mere]
-    if not any(numbered) or any(pd.notna(numeric_values(index[:100])).any() for index in real):
-        return list(ids)
+    if any(numbered) and any(pd.notna(numeric_values(index[:100])).any() for index in real):
+        # Other numbered files follow a numbered reference, whether they count from 0 or from 1.
+        return [
+            ids[0] if mere and numbered[0] else i for i, mere in zip(ids, numbered, strict=True)
+        ]
     return [pd.RangeIndex(len(i)) if mere else i for i, mere in zip(ids, numbered, strict=True)]
 
 

@@ -48,11 +48,15 @@ class Grid:
         """Whether x and y are longitude and latitude."""
         return bool(self.crs and self.crs.is_geographic)
 
+    def locate(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Give the fractional column and row of places."""
+        return _applied(~self.transform, x, y)
+
     def differences(self, other: "Grid") -> list[str]:
         """Name the respects in which two grids differ."""
         corners = [(0, 0), (self.width, 0), (0, self.height)]
-        back = ~self.transform * other.transform
-        shift = max(math.dist(back * corner, corner) for corner in corners)
+        places = [_applied(other.transform, *corner) for corner in corners]
+        shift = max(math.dist(self.locate(*p), c) for p, c in zip(places, corners, strict=True))
         differs = {
             "CRS": (self.crs or None) != (other.crs or None),
             "transform": shift > _TOLERANCE,
@@ -69,3 +73,7 @@ class Grid:
         # The product of the two radii of curvature and the cosine, at the pixel's centre.
         area = np.cos(latitude).clip(0) / (1 - _ECCENTRICITY_SQUARED * np.sin(latitude) ** 2) ** 2
         return np.broadcast_to(area, (window.height, window.width)).ravel()
+
+
+def _applied(t: Any, x: Any, y: Any) -> tuple[Any, Any]:
+    return t.a * x + t.b * y + t.c, t.d * x + t.e * y + t.f

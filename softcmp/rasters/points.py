@@ -48,7 +48,7 @@ def implied_crs(columns: tuple[str, str]) -> str | None:
 def sample(layer: Layer, points: Points, argument: str) -> tuple[Classification, list[str]]:
     """Give the pixel under each point, missing for one outside, and notes on how that went."""
     grid = layer.grid
-    columns, rows = ~grid.transform * _projected(points, layer)
+    columns, rows = grid.locate(*_projected(points, layer))
     inside = np.flatnonzero(
         (rows >= 0) & (rows < grid.height) & (columns >= 0) & (columns < grid.width)
     )
@@ -79,9 +79,7 @@ def _projected(points: Points, layer: Layer) -> tuple[Floats, Floats]:
     from rasterio import _err, warp
 
     if not layer.grid.crs:
-        raise SoftcmpError(
-            f"{layer.name} has no CRS, so points in {points.crs} have no place on it."
-        )
+        raise SoftcmpError(f"{layer.name} has no CRS, so points in {points.crs} cannot be placed.")
     x, y = points.x.copy(), points.y.copy()
     known = np.isfinite(x) & np.isfinite(y)
     try:
@@ -90,8 +88,8 @@ def _projected(points: Points, layer: Layer) -> tuple[Floats, Floats]:
             x[known], y[known] = warp.transform(crs, layer.grid.crs, x[known], y[known])
     except (ValueError, _err.CPLE_BaseError) as error:
         raise SoftcmpError(
-            f"The points of {points.name} cannot be taken as {points.crs} ({error}). Give their CRS "
-            'in points_crs=, such as points_crs="EPSG:32633", and x before y in coordinates=.'
+            f"The points of {points.name} cannot be taken as {points.crs} ({error}). Give "
+            'their CRS, such as points_crs="EPSG:32633", and x before y in coordinates=.'
         ) from None
     return np.where(np.isfinite(x), x, np.nan), np.where(np.isfinite(y), y, np.nan)
 

@@ -39,7 +39,8 @@ class Scene:
         for option, layer in self.extras.items():
             if layer.soft:
                 raise SoftcmpError(
-                    f"{option}= needs a raster of one band, but {layer.name} has {len(layer.bands)}."
+                    f"{option}= needs a raster of one band, but {layer.name} has "
+                    f"{len(layer.bands)}."
                 )
 
     @property
@@ -132,13 +133,14 @@ class Scene:
             unweighed.append(lacking)
             if option == "counts":  # so that it is counted as one pixel left out
                 extras[option][lacking] = 1
-        references = []
+        references = {}
         for name, layer in self.references.items():
             values, missing = read(layer)
             if unweighed:  # a pixel with no weight is a missing one
                 missing = np.logical_or.reduce(unweighed + [missing] * (missing is not None))
-            references.append(layer.classification(values, missing, name))
-        candidates = [
-            layer.classification(*read(layer), name) for name, layer in self.candidates.items()
-        ]
+            references[name] = layer.classification(values, missing, name)
+        candidates = {
+            name: layer.classification(*read(layer), name)
+            for name, layer in self.candidates.items()
+        }
         return Part(references, candidates, extras, window.place)

@@ -40,7 +40,7 @@ def write_hardened(layer: Layer, path: str, row_sums: str) -> None:
     spans = []
 
     def winners(part: Part) -> Any:
-        (side,) = part.references
+        (side,) = part.references.values()
         assert isinstance(side, Memberships)
         if row_sums == "check":
             spans.append(span := sum((side.checked(rows).span for rows in side.blocks()), Span()))

@@ -39,7 +39,7 @@ def side_by_side(files: Sequence[Iterable[Block]]) -> Iterator[list[Block]]:
 
 
 def with_same_ids(steps: Iterable[list[Block]], align: str) -> Iterator[list[Block]]:
-    """Pass on rows that `align_rows` would pair by position, and raise `OutOfStep` at any others."""
+    """Pass on rows that `align_rows` would pair by position, and raise `OutOfStep` at others."""
     last = None
     for blocks in steps:
         ids = [block.index for block in blocks if not is_default(block.index)]

@@ -144,7 +144,8 @@ class Tables:
                 named = (block.index for block in blocks if not is_default(block.index))
                 index = next(named, pd.RangeIndex(len(blocks[0])))
                 inputs = chosen.inputs([b.with_index(index) for b in blocks], self._files.extras)
-                yield Part(*map(_undeclared, inputs), counted_from(start), unmatched)
+                references, candidates, extras = map(_undeclared, inputs)
+                yield Part(references, candidates, extras, counted_from(start), unmatched)
                 start, unmatched = start + len(index), 0
             if blocks is None:
                 raise OutOfStep

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from pytest import approx  # noqa: PT013
 
-from softcmp.cli.naming import Origin, short_names
+from softcmp.files.naming import Origin, short_names
 
 
 def test_json(shell):

@@ -1,0 +1,150 @@
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rasterio import Affine, warp
+from rasters.maps import NAMES, SHAPE, TILES, landscape, rows, write
+from streams.alike import assert_alike
+
+import softcmp as sc
+from softcmp.rasters.windows import Window, plan
+
+CODES, STACK = landscape()
+HOLES, GAPS = np.random.default_rng(1).random((2, *SHAPE)) < 0.1
+HOLES[:20] = True
+
+
+@pytest.fixture
+def pair(tmp_path):
+    return write(tmp_path / "a.tif", CODES), write(tmp_path / "b.tif", STACK, names=NAMES, **TILES)
+
+
+@pytest.mark.parametrize("layouts", [({}, TILES), (TILES, {"blockysize": 7}), (TILES, TILES)])
+@pytest.mark.parametrize(
+    ("dtype", "nodata"),
+    [("float32", -99999), ("float32", -3.4e38), ("float32", np.nan), ("uint8", 0)],
+)
+def test_a_class_map_against_a_stack_in_percent(tmp_path, layouts, dtype, nodata):
+    codes = np.where(HOLES, nodata, CODES.astype(float)).astype(dtype)
+    a = write(tmp_path / "a.tif", codes, nodata=nodata, **layouts[0])
+    b = write(tmp_path / "b.tif", np.where(GAPS, 255, STACK), nodata=255, names=NAMES, **layouts[1])
+    labels, memberships = np.ma.array(CODES, mask=HOLES).ravel(), rows(STACK, GAPS)
+    assert_alike(sc.compare_files(a, b), sc.compare(labels, memberships))
+    assert_alike(sc.compare_files(b, a), sc.compare(memberships, labels))
+
+
+@pytest.mark.parametrize(("total", "nodata"), [(100, 0), (255, 255)])
+def test_a_nodata_value_that_is_also_a_membership(tmp_path, pair, total, nodata):
+    stack = landscape(total=total)[1]
+    stack[:, :30] = np.array([total, 0, 0])[:, None, None]
+    b = write(tmp_path / "c.tif", np.where(GAPS, nodata, stack), nodata=nodata, names=NAMES)
+    assert_alike(sc.compare_files(pair[0], b), sc.compare(CODES.ravel(), rows(stack, GAPS)))
+
+
+def test_masks_scale_and_offset(tmp_path, pair):
+    stored = STACK.astype(np.int16) * 2 - 30
+    b = write(tmp_path / "c.tif", stored, names=NAMES, scale=(0.005, 0.15), mask=~GAPS)
+    assert_alike(sc.compare_files(pair[0], b), sc.compare(CODES.ravel(), rows(STACK, GAPS)))
+
+
+def test_a_fourth_band_is_a_class_unless_it_is_transparency(tmp_path, pair):
+    four = landscape(4)[1]
+    found = sc.compare_files(pair[0], write(tmp_path / "c.tif", four))
+    assert_alike(found, sc.compare(CODES.ravel(), rows(four, names=None)))
+    clear = np.concatenate([STACK, np.where(GAPS, 0, 255)[None].astype(np.uint8)])
+    found = sc.compare_files(pair[0], write(tmp_path / "d.tif", clear, names=NAMES))
+    assert_alike(found, sc.compare(CODES.ravel(), rows(STACK, GAPS)))
+
+
+def test_unnamed_bands_match_no_class_until_they_are_named(tmp_path, pair):
+    b = write(tmp_path / "c.tif", STACK)
+    found = sc.compare_files(pair[0], b)
+    assert "kappa" not in found
+    assert "no names" in " ".join(found.notes)
+    assert_alike(sc.compare_files(pair[0], b, candidate_classes=[1, 2, 3]), sc.compare_files(*pair))
+    with pytest.raises(sc.SoftcmpError, match="candidate_classes= has 2 names"):
+        sc.compare_files(pair[0], b, candidate_classes=[1, 2])
+
+
+def test_bands_that_are_class_maps(tmp_path):
+    years = write(tmp_path / "c.tif", np.array([CODES, CODES[::-1]]), names=("2000", "2020"))
+    found = sc.compare_files(years, years, reference_column="2000", candidate_column=2)
+    assert_alike(found, sc.compare(CODES.ravel(), CODES[::-1].ravel()))
+    with pytest.raises(sc.SoftcmpError, match="pick one in reference_column="):
+        sc.compare_files(years, years)
+
+
+@pytest.mark.parametrize(
+    ("values", "profile", "respect"),
+    [
+        (CODES, {"crs": "EPSG:32634"}, "CRS"),
+        (CODES, {"crs": None}, "CRS"),
+        (CODES, {"transform": Affine(10, 0, 500_005, 0, -10, 5_000_000)}, "transform"),
+        (CODES[1:], {}, "size"),
+    ],
+)
+def test_unlike_grids_are_refused(tmp_path, pair, values, profile, respect):
+    with pytest.raises(sc.SoftcmpError, match=f"(?s)differ in {respect},.*a.tif: 90 × 70.*c.tif: "):
+        sc.compare_files(pair[0], write(tmp_path / "c.tif", values, **profile))
+
+
+def test_weights_and_groups_from_rasters(tmp_path, pair):
+    weights, zones = np.random.default_rng(2).random(SHAPE), np.indices(SHAPE)[1] // 40
+    found = sc.compare_files(
+        *pair,
+        weights=write(tmp_path / "w.tif", np.where(GAPS, -1, weights), nodata=-1),
+        by=write(tmp_path / "z.tif", zones.astype(np.uint8)),
+    )
+    options = {"weights": weights.ravel(), "by": zones.ravel()}
+    assert_alike(found, sc.compare(CODES.ravel(), rows(STACK, GAPS), **options))
+
+
+def test_degrees_are_weighted_as_an_equal_area_projection_has_it(tmp_path):
+    grid = {"crs": "EPSG:4326", "transform": Affine(1, 0, 0, 0, -1, 80)}
+    latitudes = np.indices(SHAPE)[0].astype(np.uint8)
+    a = write(tmp_path / "a.tif", latitudes, **grid, **TILES)
+    found = sc.compare_files(a, write(tmp_path / "b.tif", CODES, **grid))
+    heights = -np.diff(warp.transform("EPSG:4326", "EPSG:6933", [0] * 71, range(80, 9, -1))[1])
+    shares = found.confusion.sum(axis=1) / found.confusion.sum(axis=None)
+    np.testing.assert_allclose(shares, heights / heights.sum(), rtol=1e-5)
+    assert "weighted by their area" in str(found)
+
+
+def test_a_measure_that_needs_all_pixels(pair, monkeypatch):
+    expected = sc.compare(CODES.ravel(), rows(STACK), measures=["ami"])
+    assert_alike(sc.compare_files(*pair, measures=["ami"]), expected)
+    monkeypatch.setattr("softcmp.rasters.scene.MOST_VALUES", 1000)
+    with pytest.raises(sc.SoftcmpError, match="all the rows are needed at once"):
+        sc.compare_files(*pair, measures=["ami"])
+
+
+def test_faults_name_their_cause(tmp_path, pair, monkeypatch):
+    values = STACK.astype(np.float32)
+    values[1, 41, 77] = -5
+    with pytest.raises(sc.SoftcmpError, match="-5 in pixel row 41, column 77"):
+        sc.compare_files(pair[0], write(tmp_path / "c.tif", values, **TILES))
+    with pytest.raises(sc.SoftcmpError, match="probabilities"):
+        sc.compare_files(pair[0], write(tmp_path / "c.tif", STACK[0] / 100))
+    whole = pair[1].read_bytes()
+    for damaged in (whole[: len(whole) // 2], b"no raster"):
+        pair[1].write_bytes(damaged)
+        with pytest.raises(sc.SoftcmpError, match=r"b\.tif is damaged"):
+            sc.compare_files(*pair)
+    monkeypatch.setitem(sys.modules, "rasterio", None)
+    with pytest.raises(sc.SoftcmpError, match=r"pip install 'softcmp\[raster\]'"):
+        sc.compare_files(*pair)
+
+
+SIDE = st.integers(1, 150)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(SIDE, SIDE, st.lists(st.tuples(SIDE, SIDE), min_size=1, max_size=3), st.integers(1, 20))
+def test_windows_cover_each_pixel_once(height, width, blocks, bands):
+    visits = np.zeros((height, width), int)
+    for region in plan(Window(0, 0, height, width), blocks, bands):
+        for top, left, down, across in region:
+            visits[top : top + down, left : left + across] += 1
+    assert (visits == 1).all()
