@@ -106,7 +106,7 @@ def fuzzy_cmeans(
 
     def fit(generator: np.random.Generator) -> tuple[float, Floats, Floats, int]:
         # Our own start, since scikit-fuzzy's seed= reseeds NumPy's global generator.
-        start = generator.dirichlet(np.ones(n_clusters), n).T
+        start = _start(scaled, n_clusters, generator)
         error = tol * math.sqrt(start.size)
         with np.errstate(all="ignore"):
             centers, u, _, _, objective, steps, _ = cmeans(
@@ -135,6 +135,20 @@ def fuzzy_cmeans(
     if collapsed := judged.collapsed or bool(judged.duplicates):
         warn(judged.warnings(name)[0])
     return FuzzyCMeans(memberships, centers, objective, int(steps), bool(converged), collapsed)
+
+
+def _start(features: Floats, k: int, generator: np.random.Generator) -> Floats:
+    """Give K×N memberships around seeds spread as in k-means++.
+
+    Random memberships would put every centre at the mean, where a fit can stay for good.
+    """
+    distances = np.empty((k, len(features)))
+    nearest = np.ones(len(features))
+    for row in range(k):
+        seed = generator.choice(len(features), p=nearest / nearest.sum() if nearest.any() else None)
+        distances[row] = ((features - features[seed]) ** 2).sum(axis=1)
+        nearest = np.minimum(nearest, distances[row]) if row else distances[0]
+    return np.asarray(distances == nearest, np.float64)
 
 
 def _features(x: Any) -> tuple[Floats, pd.DataFrame | None]:

@@ -134,3 +134,9 @@ def test_fuzzy_cmeans_says_when_it_fails():
 def test_bad_input(call, message):
     with pytest.raises(sc.SoftcmpError, match=message):
         call()
+
+
+def test_fuzzy_cmeans_does_not_stall_at_the_mean_of_symmetric_clusters():
+    truth = np.arange(2000) % 5
+    x = np.random.default_rng(0).normal(size=(2000, 5)) + 4 * np.eye(5)[truth]
+    assert sc.compare(truth, sc.fuzzy_cmeans(x, 5, n_init=3).memberships).hardened["ari"] > 0.9
