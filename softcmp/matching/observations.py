@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from softcmp.arrays import Floats, Integers, in_threads, row_blocks
+from softcmp.inputs.labels import Labels
 from softcmp.inputs.names import as_index, match_names
 from softcmp.inputs.pair import Pair
 from softcmp.matching.objectives import one_to_one
@@ -73,6 +74,5 @@ def disagreeing(pair: Pair, tally: Tally, objective: str = "f1") -> pd.DataFrame
 
 
 def _named(codes: Integers, classes: Sequence[Hashable]) -> pd.Categorical:
-    return pd.Categorical.from_codes(
-        codes.astype(np.intp), as_index(list(classes))
-    ).remove_unused_categories()
+    shown = Labels("", codes, classes, complete=False).in_class_order()
+    return pd.Categorical.from_codes(shown.codes, as_index(list(shown.classes)))
