@@ -1,5 +1,5 @@
-from .block_comparison import compare_blocks as compare_blocks
 from . import plot as plot
+from .block_comparison import compare_blocks as compare_blocks
 from .c2c import calculate_clustering_metrics as calculate_clustering_metrics
 from .c2c import class_entropy as class_entropy
 from .c2c import class_purity as class_purity
@@ -20,6 +20,7 @@ from .conversion import labels_to_matrix as labels_to_matrix
 from .conversion import matrix_to_labels as matrix_to_labels
 from .errors import SoftcmpError as SoftcmpError
 from .errors import SoftcmpWarning as SoftcmpWarning
+from .file_comparison import compare_files as compare_files
 from .files.reading import read_classification as read_classification
 from .leaderboard import Leaderboard as Leaderboard
 from .leaderboard import compare_many as compare_many
