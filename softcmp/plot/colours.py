@@ -31,6 +31,13 @@ def in_turn(count: int) -> Floats:
     return PALETTE[np.arange(count) % len(PALETTE)]
 
 
+def apart(colours: Floats) -> Floats:
+    """Give repeated colours others of their own, for as long as the palette has any to spare."""
+    used = [tuple(colour) for colour in colours]
+    spare = (colour for colour in PALETTE if tuple(colour) not in used)
+    return np.array([next(spare, c) if c in used[:k] else c for k, c in enumerate(used)])
+
+
 def leading_side(table: Table) -> int:
     """Choose whose classes set the colours: the reference's (0), unless it has too many."""
     return int(table.occupied[0] > max(DISTINCT, table.occupied[1]))

@@ -37,8 +37,8 @@ def scatter(
 ) -> Any:
     """Draw the observations once for each classification, coloured by their classes.
 
-    Classes take the colours of those that they match in the first panel with few. Points with no class are
-    grey, and a point is paler the smaller its largest membership is.
+    Classes that match have one colour in all panels. Points with no class are grey, and a point is
+    paler the smaller its largest membership is.
 
     Parameters
     ----------

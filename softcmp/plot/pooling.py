@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from softcmp.arrays import Floats, Integers
-from softcmp.plot.colours import GREY
+from softcmp.plot.colours import GREY, apart
 from softcmp.results.order import largest_of
 from softcmp.tally.table import Table
 
@@ -36,7 +36,7 @@ class Pooled:
             place,
             [names[k] for k in kept.tolist()] + [f"{others:,} others"] * bool(others),
             np.bincount(place, table.row_sums).astype(float),
-            np.vstack([colours[kept], GREY]) if others else colours[kept],
+            np.vstack([apart(colours[kept]), *[GREY] * bool(others)]),
         )
 
 

@@ -4,7 +4,7 @@ On a figure of our own the axes get the size that the content needs, and the fig
 the labels. On a user's axes the room is fixed, so the axes give way and the labels adapt.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -18,7 +18,16 @@ from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from softcmp.errors import SoftcmpError
-from softcmp.plot.lettering import AS_TYPED, HEADING, LABEL, LEADING, fitted, wrapped
+from softcmp.plot.lettering import (
+    AS_TYPED,
+    HEADING,
+    LABEL,
+    LEADING,
+    fitted,
+    one_line,
+    width_of,
+    wrapped,
+)
 from softcmp.results.findings import Findings
 from softcmp.results.matches import Matches
 from softcmp.results.standings import Standings
@@ -108,12 +117,13 @@ class Sheet:
         ax.set_title(wrapped(text, self.size[0], HEADING), size=HEADING, **AS_TYPED, **style)
 
     def key(
-        self, ax: Axes, handles: Sequence[Artist], names: Iterable[object], title: object = None
+        self, ax: Axes, handles: Sequence[Artist], names: Sequence[object], title: object = None
     ) -> None:
         """Put a legend to the right of a panel, in as many columns as its height calls for."""
         size = LABEL if self.own else LABEL - 1.5
         in_column = max(3, int(self.size[1] / (1.1 * size * LEADING)) - 1)
-        in_column = len(handles) if self.own else in_column
+        if self.own and width_of(map(one_line, names), size) > 0.8:
+            in_column = len(handles)  # long names side by side would dwarf the panel
         columns = -(-len(handles) // in_column)
         room = self.name_room(share=0.22 / columns)
         legend = ax.legend(

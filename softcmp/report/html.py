@@ -13,9 +13,11 @@ import pandas as pd
 
 import softcmp
 from softcmp import plot
+from softcmp.inputs.pair import Pair
 from softcmp.matching.observations import disagreeing
 from softcmp.measures.assignment import too_large_to_match
 from softcmp.measures.registry import MEASURES
+from softcmp.measures.request import as_text
 from softcmp.plot.rankings import is_sweep
 from softcmp.plot.saving import main_picture, write
 from softcmp.plot.sheet import figure_of, off_screen
@@ -32,7 +34,7 @@ MOST_ROWS = 500
 MOST_DISAGREEMENTS = 25
 #: Of a leaderboard's comparisons, so many are given in full, and so many at all.
 MOST_IN_FULL, MOST_COMPARISONS = 4, 120
-_MOST_LINKS = 8
+_MOST_LINKS = 12
 _MOST_BRIEF_ROWS = 15
 _PIXELS_PER_INCH = 120  # 8-point labels then come out near the size of the tables' text
 
@@ -43,7 +45,7 @@ def page(result: Findings | Matches | Standings[Any], provenance: Mapping[str, s
     if isinstance(result, Findings):
         parts, options = _comparison(result), dict(result.options)
     elif isinstance(result, Matches):
-        parts, options = _matching(result), {"objective": repr(result.objective)}
+        parts, options = _matching(result), _matching_options(result)
     else:
         first = next(iter(result.comparisons.values()))
         parts, options = _leaderboard(result), {"rank_by": repr(result.rank_by), **first.options}
@@ -78,12 +80,10 @@ def _comparison(findings: Findings) -> list[Part]:
         "Labels would have a coefficient of 1 and an entropy of 0.",
         tables.fuzziness(findings),
     )
-    cells = (
-        "How much of each class (rows) lies in each cluster (columns), with the best matches on "
-        "the diagonal."
-        + " Soft cells add up memberships; hardened ones count each observation in its most "
-        "likely class." * findings.tally.soft
-    )
+    order = "their matches" if findings.accuracy is None else "their names"
+    cells = f"How much of each class (rows) lies in each cluster (columns), ordered by {order}."
+    if findings.tally.soft:
+        cells += " Soft cells add up memberships; hardening gives each observation to one class."
     return present(
         *sections.finding(findings),
         sections.notes(findings),
@@ -117,6 +117,14 @@ def _matching(matches: Matches) -> list[Part]:
         *sections.pairings(matches, MOST_ROWS),
         _disagreements(matches, matches.objective),
     )
+
+
+def _matching_options(matches: Matches) -> dict[str, str]:
+    """Recover the keywords that shaped a matching from its inputs."""
+    given: dict[str, Any] = {"objective": matches.objective}
+    if isinstance(pair := matches.tally.source, Pair):
+        given |= {"row_sums": pair.row_sums, "weights": pair.weights, "counts": pair.counts}
+    return as_text(given)
 
 
 def _leaderboard(board: Standings[Any]) -> list[Part]:

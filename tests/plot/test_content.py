@@ -101,6 +101,13 @@ def test_a_class_keeps_its_colour_from_plot_to_plot():
     np.testing.assert_allclose(dots, [[oak, pine], [pine, oak]])
 
 
+def test_no_two_layers_of_a_bar_share_a_colour():
+    rng = np.random.default_rng(0)
+    c = sc.compare(rng.integers(4, size=300), rng.dirichlet([1] * 50, 300))
+    handles = sc.plot.memberships(c).get_legend().legend_handles
+    assert len({handle.get_facecolor() for handle in handles}) == len(handles) == 20
+
+
 def test_scatter_joins_by_id_greys_noise_and_pales_doubt():
     data = pd.DataFrame({"x": [0, 1, 2], "y": [0, 0, 1]}, list("abc"))
     labels = pd.Series([0, 2, 1], list("cba"))

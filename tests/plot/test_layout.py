@@ -102,6 +102,13 @@ def test_names_are_shown_as_typed(picture, monkeypatch):
     assert set(names) <= {text.get_text().removesuffix(" (1)") for text in texts}
 
 
+def test_names_that_differ_in_the_middle_stay_apart_when_cut():
+    names = [f"Arid shrublands ({kind} subformation)" for kind in ("Acacia", "Chenopod")]
+    ax = sc.plot.confusion(sc.compare(names, [1, 2]), ax=Figure((3, 2)).subplots())
+    first, second = (label.get_text() for label in ax.get_yticklabels())
+    assert ("Aca" in first, "Che" in second, len(second) < len(names[1])) == (True, True, True)
+
+
 def test_a_huge_table_is_cut_and_says_so():
     labels = np.arange(3000)
     ax = sc.plot.confusion(sc.compare(labels, labels[::-1], measures="ari"))

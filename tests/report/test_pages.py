@@ -1,6 +1,5 @@
 import pickle
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -77,12 +76,9 @@ def test_a_result_without_rows_says_so(make):
 
 def test_intervals_chance_groups_and_accuracy_are_shown():
     a, b = list("aabb") * 10, list("aabb") * 8 + list("abab") * 2
-    keywords = {"measures": ["agreement"], "n_resamples": 19}
-    c = replace(
-        sc.compare(a, b, by=["north"] * 20 + ["south"] * 20, measures=["agreement"]),
-        intervals=sc.bootstrap(a, b, **keywords),
-        chance=sc.permutation_test(a, b, **keywords),
-    )
+    by = ["north"] * 20 + ["south"] * 20
+    asked = {"measures": "agreement", "rank_by": "agreement", "bootstrap": 19, "permutations": 19}
+    c = sc.compare_many(a, {"map": b}, by=by, **asked)["reference", "map"]
     low, high = c.intervals.loc["agreement", ["low", "high"]]
     for page in (c.to_html(), c._repr_html_()):
         _, value, interval, _, p, *_ = rows_under("Measures", page)[0]
@@ -100,6 +96,14 @@ def test_a_large_leaderboard_reaches_every_comparison_in_a_small_page():
     assert len(links) == 100
     assert set(links) == set(re.findall('<details id="(.*?)"', page))
     assert len(page) < 2e6
+
+
+def test_a_leaderboard_says_whether_its_winner_is_clear():
+    truth = list("aabb") * 25
+    board = sc.compare_many(
+        truth, {"close": [*truth[:-1], "a"], "far": list("ab") * 50}, bootstrap=49
+    )
+    assert re.search("close less far is .*a clear difference", board.to_html())
 
 
 def test_a_notebook_gets_light_escaped_tables():
