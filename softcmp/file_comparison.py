@@ -72,8 +72,13 @@ def compare_inputs(
     comparisons = {}
     for names, grouped in sheet.cells.items():
         found = evaluate(grouped, request, names, job.row_sums)
-        comparisons[names] = replace(found, notes=(*sheet.notes, *found.notes))
+        comparisons[names] = with_notes(found, sheet.notes)
     return Compared(comparisons, sheet.left_out)
+
+
+def with_notes(comparison: Comparison, notes: Sequence[str]) -> Comparison:
+    """Say first how the files were paired."""
+    return replace(comparison, notes=(*notes, *comparison.notes))
 
 
 def compare_files(

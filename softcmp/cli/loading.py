@@ -29,7 +29,7 @@ def open_files(paths: Sequence[str], given: Given, sides: Sequence[str] = SIDES)
     ).open(say)
 
 
-def input_rules(given: Given) -> dict[str, Any]:
+def input_rules(given: Given) -> Any:
     """Give the rules that hold no value for each observation."""
     return {key: given[key] for key in ("unassigned", "align", "row_sums") if given.get(key)}
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +20,17 @@ def open_arrow(path: Path, name: str, file_format: str) -> Source:
     """Open a Parquet file or folder, or a Feather file. A pandas index comes first."""
     import pyarrow.dataset  # slow to import
 
+    reader: Any = file_format
+    if file_format == "parquet":  # which would otherwise load a whole group of rows, however large
+        reader = pyarrow.dataset.ParquetFileFormat(
+            pre_buffer=False, use_buffered_stream=True, buffer_size=1 << 20
+        )
     with _damage_reported(name):
-        dataset = pyarrow.dataset.dataset(path, format=file_format, partitioning="hive")
+        dataset = pyarrow.dataset.dataset(path, format=reader, partitioning="hive")
         if path.is_dir():  # part.2 holds the rows before those of part.10
             files = sorted(dataset.files, key=lambda file: (len(file), file))
             dataset = pyarrow.dataset.dataset(
-                files, format=file_format, partitioning="hive", partition_base_dir=str(path)
+                files, format=reader, partitioning="hive", partition_base_dir=str(path)
             )
     stored = dataset.schema.names
     index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])

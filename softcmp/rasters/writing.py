@@ -11,7 +11,9 @@ from softcmp.conversion import harden
 from softcmp.errors import SoftcmpError, check_choice
 from softcmp.files.writing import atomic_output
 from softcmp.inputs.memberships import ROW_SUMS, Memberships, Span, check_totals
+from softcmp.inputs.pair import InputOptions
 from softcmp.matching.observations import matched_classes, share_against
+from softcmp.measures.request import Request
 from softcmp.progress import track
 from softcmp.rasters.access import library, small_cache
 from softcmp.rasters.layer import CLASS_TAG, Layer
@@ -54,11 +56,13 @@ def write_hardened(layer: Layer, path: str, row_sums: str) -> None:
         check_totals(layer.name, sum(spans, Span()))
 
 
-def write_disagreement(scene: Scene, job: Job, tally: Tally, path: str, *, by_name: bool) -> None:
-    """Write how far each pixel of one pair goes against its classes' names, or their matching."""
+def write_disagreement(scene: Scene, rules: InputOptions, tally: Tally, path: str) -> str:
+    """Write the share of each pixel on which one pair disagrees, and say what was written."""
+    # Classes go by name just where `compare` trusts the names enough to give kappa.
+    by_name = bool(Request(("kappa",)).fitting(tally))
 
     def against(part: Part) -> Any:
-        (pair,) = job.pairs(part)
+        (pair,) = Job((), rules).pairs(part)
         legends = Legends.of(pair)
         if by_name:
             matched = np.full(legends.shape[1], -1)
@@ -75,6 +79,8 @@ def write_disagreement(scene: Scene, job: Job, tally: Tally, path: str, *, by_na
     with _created(scene, path, np.dtype(np.float32), np.nan, {}) as dataset:
         dataset.set_band_description(1, "disagreement")
         _fill(dataset, scene, against)
+    paired = "by name" if by_name else "by their best one-to-one matching"
+    return f"{path}: each pixel's disagreement from 0 to 1, with classes paired {paired}"
 
 
 def check_map_name(path: str) -> None:

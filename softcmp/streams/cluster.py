@@ -1,7 +1,12 @@
 """Add up sheets where they are made: in threads here, or as a tree on Dask's scheduler."""
 
+import ctypes
+import os
+import platform
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
+from operator import call
 from typing import Any
 
 from softcmp.arrays import in_threads
@@ -13,17 +18,18 @@ Task = Callable[[], Sheet]
 
 _BRANCHES = 8
 _CONNECT_SECONDS = 10
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def run_tasks(job: Job, tasks: Sequence[Task], scheduler: str | None) -> Sheet:
     """Run tasks that each read their own share of some files, and add their sheets in order."""
     if scheduler is None:
-        with closing(in_threads(_call, tasks)) as sheets:
+        with closing(in_threads(call, tasks)) as sheets:
             return job.add(track(sheets, "Comparing", len(tasks)))
     with _connected(scheduler) as client:
         from dask import delayed
 
-        leaves = [delayed(_call)(delayed(task, traverse=False)) for task in tasks]
+        leaves = [delayed(on_worker)(delayed(task, traverse=False)) for task in tasks]
         return add_as_tree(job, leaves, client)
 
 
@@ -38,8 +44,23 @@ def add_as_tree(job: Job, leaves: Sequence[Any], client: Any = None) -> Sheet:
     return sheet
 
 
-def _call(task: Task) -> Sheet:
-    return task()
+def on_worker(task: Callable[..., Sheet], *pieces: Any) -> Sheet:
+    """Run one of Dask's tasks."""
+    _reuse_freed_memory()
+    return task(*pieces)
+
+
+@cache
+def _reuse_freed_memory() -> None:
+    """Let glibc keep a block's temporaries for the next block, as it does outside Dask.
+
+    Dask starts workers with a setting under which each array's pages are mapped anew, which
+    doubles the time of a pass. These limits are the largest that glibc would choose by itself.
+    """
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 @contextmanager
