@@ -54,7 +54,12 @@ def page(result: Findings | Matches | Standings[Any], provenance: Mapping[str, s
         f"NumPy {np.__version__}, pandas {pd.__version__})"
     )
     given = ", ".join(f"{name}={value}" for name, value in options.items())
-    record = [*provenance.items(), ("Options", given or "the defaults"), ("Made with", versions)]
+    record = [
+        ("" if k else label, line)
+        for label, text in provenance.items()
+        for k, line in enumerate(str(text).split("\n"))
+    ]
+    record += [("Options", given or "the defaults"), ("Made with", versions)]
     parts.append(Section("To repeat this", [Facts(record)]))
     return render("page.html", title=sections.title(result), parts=parts)
 

@@ -19,7 +19,7 @@ def rows_under(heading, page):
 
 def test_a_page_holds_the_finding_the_worst_rows_and_the_record(tmp_path):
     c = sc.compare(pd.Series(TREES, list("vwxyz")), SOFT, row_sums="normalize")
-    page = c.to_html(tmp_path / "a.html", provenance={"Command": "softcmp compare a b"})
+    page = c.to_html(tmp_path / "a.html", provenance={"Files": "a.csv\nb.csv"})
     assert (tmp_path / "a.html").read_text("utf-8") == page
     assert page.index("The ARI is") < page.index(">Measures") < page.index("<img")
     assert rows_under("Measures", page)[0][1:3] == ["0.740", "0.800"]  # purity
@@ -28,7 +28,7 @@ def test_a_page_holds_the_finding_the_worst_rows_and_the_record(tmp_path):
         ["z", "pine", "0", "pine", "0.400"],
         ["w", "oak", "1", "oak", "0.200"],
     ]
-    for fact in ("softcmp compare a b", "row_sums=&#39;normalize&#39;", sc.__version__):
+    for fact in (">a.csv<", ">b.csv<", "row_sums=&#39;normalize&#39;", sc.__version__):
         assert fact in page
 
 
