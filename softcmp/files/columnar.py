@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -20,17 +21,12 @@ def open_arrow(path: Path, name: str, file_format: str) -> Source:
     """Open a Parquet file or folder, or a Feather file. A pandas index comes first."""
     import pyarrow.dataset  # slow to import
 
-    reader: Any = file_format
-    if file_format == "parquet":  # which would otherwise load a whole group of rows, however large
-        reader = pyarrow.dataset.ParquetFileFormat(
-            pre_buffer=False, use_buffered_stream=True, buffer_size=1 << 20
-        )
     with _damage_reported(name):
-        dataset = pyarrow.dataset.dataset(path, format=reader, partitioning="hive")
+        dataset = pyarrow.dataset.dataset(path, format=file_format, partitioning="hive")
         if path.is_dir():  # part.2 holds the rows before those of part.10
             files = sorted(dataset.files, key=lambda file: (len(file), file))
             dataset = pyarrow.dataset.dataset(
-                files, format=reader, partitioning="hive", partition_base_dir=str(path)
+                files, format=file_format, partitioning="hive", partition_base_dir=str(path)
             )
     stored = dataset.schema.names
     index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
@@ -41,23 +37,51 @@ def open_arrow(path: Path, name: str, file_format: str) -> Source:
         raise SoftcmpError(f"{name} holds no Parquet or Feather data.")
 
     with _damage_reported(name):
-        groups = list(dataset.get_fragments())
-        if file_format == "parquet":
-            groups = [group for file in groups for group in file.split_by_row_group()]
-        ends = list(accumulate((group.count_rows() for group in groups), initial=0))
+        groups = [
+            group for file in dataset.get_fragments() for group in _groups(file, dataset.schema)
+        ]
+    ends = list(accumulate((length for length, _ in groups), initial=0))
 
     def batches(rows: int, span: range) -> Iterator[Columns]:
-        # One group at a time, since a scan of them all reads ahead without bound.
-        for group, (start, end) in zip(groups, pairwise(ends), strict=True):
-            if start >= span.stop or end <= span.start:
-                continue
-            for batch in group.to_batches(dataset.schema, batch_size=rows, batch_readahead=2):
-                part = batch[max(span.start - start, 0) : max(span.stop - start, 0)]
-                start += len(batch)
-                if len(part):
-                    yield _flattened([part.column(i) for i in order])
+        for (length, read), start in zip(groups, ends, strict=False):
+            for columns in read(rows) if start < span.stop and start + length > span.start else ():
+                wanted = slice(max(span.start - start, 0), max(span.stop - start, 0))
+                start += len(columns[0])
+                if len(columns[0][wanted]):
+                    yield _flattened([columns[i][wanted] for i in order])
 
     return _source(name, names, len(names), ends, batches)
+
+
+def _groups(file: Any, schema: pa.Schema) -> list[tuple[int, Callable[[int], Iterator[Columns]]]]:
+    """Give each group of rows in a dataset's file: its length, and a way to read it in batches."""
+    from pyarrow import dataset, parquet
+
+    if not isinstance(file, dataset.ParquetFileFragment):
+        return [
+            (
+                file.count_rows(),
+                lambda n: (b.columns for b in file.to_batches(schema, batch_size=n)),
+            )
+        ]
+    in_path = dataset.get_partition_keys(file.partition_expression)
+    metadata = file.metadata
+
+    # Not through the dataset, whose scan decodes ahead of its consumer without bound.
+    def read(group: int, rows: int) -> Iterator[Columns]:
+        stream = {"pre_buffer": False, "buffer_size": 1 << 20}
+        with parquet.ParquetFile(file.path, metadata=metadata, **stream) as reader:
+            for batch in reader.iter_batches(rows, [group]):
+                stored = dict(zip(batch.schema.names, batch.columns, strict=True))
+                yield [
+                    stored[field.name].cast(field.type)
+                    if field.name in stored
+                    else pa.repeat(pa.scalar(in_path.get(field.name), field.type), len(batch))
+                    for field in schema
+                ]
+
+    groups = range(metadata.num_row_groups)
+    return [(metadata.row_group(k).num_rows, partial(read, k)) for k in groups]
 
 
 def _flattened(columns: Columns) -> Columns:

@@ -59,13 +59,13 @@ def tally_dask(
         cuts = cuts if len(cuts) > 1 else np.zeros(2, int)
         with suppress(OutOfStep):
             return tally([_recut(*each, cuts) for each in zip(pieces, ends, strict=True)], cuts)
-    with suppress(OutOfStep):
-        if how != "position" and all(hasattr(x, "index") for x in inputs.values()):
-            return tally(_shuffled(inputs, names), join=True)
+    if how != "position" and _all_have_ids([each[0] for each in pieces], how):
+        return tally(_shuffled(inputs, names), join=True)
     counts = ", ".join(f"{names[key]} has {e[-1]:,}" for key, e in zip(inputs, ends, strict=True))
     raise SoftcmpError(
         f"The inputs differ in their number of rows or in their ids ({counts}), and not all have "
-        'ids to join by. Give each a unique index, or the same rows and align="position".'
+        'ids to join by. Give each a unique index (align="index" takes 0, 1, 2, ... for ids too), '
+        'or give the same rows and align="position".'
     )
 
 
@@ -99,8 +99,20 @@ def _check_step(pieces: Sequence[Any], how: str) -> None:
     indexes = [x.index for x in pieces if isinstance(x, pd.Series | pd.DataFrame)]
     ids = [index for index in indexes if how != "auto" or not is_default(index)]
     same = how == "position" or all(index.equals(ids[0]) for index in ids)
+    if how == "auto" and 0 < len(ids) < len(indexes) and ids[0].dtype.kind in "iuf":
+        same = same and ids[0].is_monotonic_increasing  # or they may be shuffled row numbers
     if not same or len({x.shape[0] for x in pieces}) > 1:
         raise OutOfStep
+
+
+def _all_have_ids(first_pieces: Sequence[Any], how: str) -> bool:
+    from dask import compute, delayed
+
+    def has_ids(piece: Any) -> bool:
+        indexed = isinstance(piece, pd.Series | pd.DataFrame)
+        return indexed and (how != "auto" or not is_default(piece.index))
+
+    return all(compute(*map(delayed(has_ids), first_pieces)))
 
 
 def _shared(pieces: Sequence[Any]) -> tuple[tuple[Any, ...], int]:

@@ -98,9 +98,13 @@ class Tables:
         if not self._open.ambiguous:
             chosen = self._described(self._open.likeliest())
             with suppress(OutOfStep):
-                tasks = [partial(_open_and_tally, self._files, job, span) for span in _spans(chosen)]
+                tasks = [
+                    partial(_open_and_tally, self._files, job, span) for span in _spans(chosen)
+                ]
                 return job.finish(_of_one_spelling(run_tasks(job, tasks, scheduler), chosen))
-        return job.finish(run_tasks(job, [partial(_open_and_tally, self._files, job, None)], scheduler))
+        return job.finish(
+            run_tasks(job, [partial(_open_and_tally, self._files, job, None)], scheduler)
+        )
 
     def tally_span(self, job: Job, span: range | None) -> Sheet:
         """Tally some rows of files that are in step, or else all the rows of any files."""

@@ -60,7 +60,12 @@ def test_chunks_of_unknown_size():
 def test_frames_are_paired_by_id(cut, n, shuffled, ids):
     a, b = LABELS.set_axis(ids), MEMBERSHIPS.set_axis(ids)
     b = b.sample(frac=1, random_state=0) if shuffled else b
-    assert_alike(sc.compare(cut(a, 3), cut(b, n)), sc.compare(LABELS, MEMBERSHIPS))
+    align = "auto"
+    if shuffled and cut is parts and ids is not IDS:  # unclear, as it is in memory
+        with pytest.raises(sc.SoftcmpError, match='align="index"'):
+            sc.compare(cut(a, 3), cut(b, n))
+        align = "index"
+    assert_alike(sc.compare(cut(a, 3), cut(b, n), align=align), sc.compare(LABELS, MEMBERSHIPS))
 
 
 @pytest.mark.parametrize("cut", [dd.from_pandas, parts])
