@@ -200,12 +200,14 @@ def _ids(batch: Batch, column: Column) -> pd.Index:
     return pd.Index(pd.array(text, dtype="string[pyarrow]"), name=column.name or None)
 
 
-def _numbers(batch: Batch, column: Column, grid: Grid) -> NDArray[np.float64]:
+def _numbers(batch: Batch, column: Column, grid: Grid) -> NDArray[Any]:
     def place(row: int) -> str:
         return f"{batch.place(row)}, {column.title}"
 
-    request = grid.request
-    return as_numbers(batch.columns[column.position], request.decimal, request.missing, place)
+    cells, request = batch.columns[column.position], grid.request
+    if pa.types.is_floating(cells.type):  # the caller's copy widens them
+        return np.asarray(cells)
+    return as_numbers(cells, request.decimal, request.missing, place)
 
 
 class _Names:

@@ -3,8 +3,6 @@
 import csv
 from collections import Counter
 
-import clevercsv
-
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import parse_number
 from softcmp.files.options import SEPARATORS
@@ -15,6 +13,8 @@ _LINE_CHARACTERS = 1000  # the start of a long line is enough
 
 def find_separator(lines: list[str], name: str) -> str:
     """Choose a separator from a file's first lines. One column counts as comma-separated."""
+    import clevercsv  # slow to import, and of no use to other formats
+
     lines = [line[:_LINE_CHARACTERS].strip(" ") for line in lines]
     lines = [line for line in lines if line and not line.startswith(("# ", "##"))]
     sample = "\n".join(lines[len(lines) // 4 :][:40])  # below most titles

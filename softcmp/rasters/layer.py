@@ -127,7 +127,7 @@ def _labels(values: Any, missing: Mask | None, argument: str) -> Labels:
     # Nodata is far from the classes, so a real class stands in for it while they are coded.
     np.copyto(values, values[missing.argmin()], where=missing)
     labels = encode(values, argument)
-    codes = labels.codes.astype(np.result_type(labels.codes.dtype, np.int8).str.replace("f", "i"))
+    codes = labels.codes.astype(np.min_scalar_type(-len(labels.classes) - 1))
     np.copyto(codes, -1, where=missing)
     return replace(labels, codes=codes, complete=False)
 
@@ -155,6 +155,8 @@ def open_layers(path: str | os.PathLike[str], options: ReadOptions) -> list[Laye
         )
         titles = {band: (dataset.descriptions[band - 1] or "").strip() for band in bands}
         if len(bands) > 1 and not options.column and options.kind != "labels":
+            if len({dataset.dtypes[band - 1] for band in bands}) > 1:
+                raise SoftcmpError(f"The bands of {name} differ in type. Save them as one type.")
             return [_stack(layer, titles, options.classes)]
         if options.classes or options.kind == "memberships":
             raise SoftcmpError(

@@ -32,7 +32,7 @@ class Scene:
         for other in others:
             if differences := first.grid.differences(other.grid):
                 raise SoftcmpError(
-                    f"The grids differ in {' and '.join(differences)}, so their pixels are not the "
+                    f"The grids differ in {', '.join(differences)}, so their pixels are not the "
                     f"same places.\n  {first.name}: {first.grid}\n  {other.name}: {other.grid}\n"
                     "Resample one onto the other's grid first, as with: rio warp IN OUT --like GRID"
                 )
@@ -70,7 +70,9 @@ class Scene:
         """Say how the pixels were paired and weighted."""
         notes = [f"Pixels were paired on one grid: {self.grid}."]
         if self._by_area:
-            notes.append("Pixels are weighted by their area, since the grid is in degrees.")
+            notes.append(
+                "Pixels are weighted by their area, since the grid is of latitude and longitude."
+            )
         elif self.grid.geographic:
             notes.append("The weights or counts given take the place of the pixels' unequal areas.")
         return (*notes, *(note for layer in self.layers for note in layer.notes()))
