@@ -1,6 +1,7 @@
 """Which cluster is which class, and which observations go against that."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -15,6 +16,7 @@ from softcmp.inputs.names import as_index
 from softcmp.inputs.pair import InputOptions, as_pair
 from softcmp.matching.objectives import OBJECTIVES
 from softcmp.matching.observations import disagreeing, matched_classes
+from softcmp.measures.request import as_text
 from softcmp.passes import ROLES, tally_inputs, warn_of_dropped
 from softcmp.report.reported import Reported
 from softcmp.results.matches import Matches
@@ -89,7 +91,11 @@ def match_clusters(
     """
     check_choice("objective", objective, OBJECTIVES)
     tally = tally_inputs(reference, candidate, (), side_names(names), options)
-    return Matching.of(tally, side_names(names, reference, candidate), objective, scoring_matrix)
+    matching = Matching.of(
+        tally, side_names(names, reference, candidate), objective, scoring_matrix
+    )
+    given = {"objective": objective, "scoring_matrix": scoring_matrix, **options}
+    return replace(matching, options=as_text(given))
 
 
 def relabel(

@@ -55,6 +55,7 @@ def disagreeing(pair: Pair, tally: Tally, objective: str = "f1") -> pd.DataFrame
     def visit(rows: slice) -> tuple[Integers, Integers, Integers, Floats]:
         block = read_block(pair, legends, rows)
         at = rows.start + (np.arange(len(block)) if block.kept is None else block.kept)
+        block = block.hardened if tally.is_hardened else block
         against = share_against(block.a, block.b, matched)
         return at, block.a.hardened.codes, block.b.hardened.codes, against
 

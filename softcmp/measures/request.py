@@ -146,7 +146,7 @@ def input_options(options: Mapping[str, Any]) -> InputOptions:
 def as_text(options: Mapping[str, Any]) -> dict[str, str]:
     """Record keywords for a report, without the values of those that hold data."""
     return {
-        name: "one for each observation" if name in ("weights", "counts") else repr(value)
+        name: "(given)" if name in ("weights", "counts", "scoring_matrix") else repr(value)
         for name, value in options.items()
         if value is not None
     }

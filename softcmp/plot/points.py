@@ -66,6 +66,7 @@ def scatter(
     sides, absent = leave_out(_named(references, "reference"), unassigned)
     if absent:
         raise SoftcmpError(f"unassigned= names {some(absent)}, which is no label in a reference.")
+    n_references = len(sides)
     sides += [] if candidates is None else _named(candidates, "candidate")
     if len(sides) > MOST_PANELS:
         raise SoftcmpError(
@@ -88,7 +89,8 @@ def scatter(
     area = float(np.clip(2500 / len(shown), 1.5, 14))
     legends = []
     for each, side, names in zip(sheet.axes, panels, keys, strict=True):
-        colours = np.vstack([_colours(side, leading), GREY])
+        alike = (ref for ref in panels[:n_references] if len(ref.classes) == len(side.classes))
+        colours = np.vstack([_colours(side, next(alike, leading)), GREY])
         codes, sureness = _classes(side.take(shown))
         order = np.argsort(codes >= 0, kind="stable")  # noise goes behind
         faces = 1 - (1 - colours[codes]) * (0.2 + 0.8 * sureness[:, None])

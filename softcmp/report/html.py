@@ -13,11 +13,9 @@ import pandas as pd
 
 import softcmp
 from softcmp import plot
-from softcmp.inputs.pair import Pair
 from softcmp.matching.observations import disagreeing
 from softcmp.measures.assignment import too_large_to_match
 from softcmp.measures.registry import MEASURES
-from softcmp.measures.request import as_text
 from softcmp.plot.rankings import is_sweep
 from softcmp.plot.saving import main_picture, write
 from softcmp.plot.sheet import figure_of, off_screen
@@ -45,7 +43,7 @@ def page(result: Findings | Matches | Standings[Any], provenance: Mapping[str, s
     if isinstance(result, Findings):
         parts, options = _comparison(result), dict(result.options)
     elif isinstance(result, Matches):
-        parts, options = _matching(result), _matching_options(result)
+        parts, options = _matching(result), result.options
     else:
         first = next(iter(result.comparisons.values()))
         parts, options = _leaderboard(result), {"rank_by": repr(result.rank_by), **first.options}
@@ -124,14 +122,6 @@ def _matching(matches: Matches) -> list[Part]:
     )
 
 
-def _matching_options(matches: Matches) -> dict[str, str]:
-    """Recover the keywords that shaped a matching from its inputs."""
-    given: dict[str, Any] = {"objective": matches.objective}
-    if isinstance(pair := matches.tally.source, Pair):
-        given |= {"row_sums": pair.row_sums, "weights": pair.weights, "counts": pair.counts}
-    return as_text(given)
-
-
 def _leaderboard(board: Standings[Any]) -> list[Part]:
     # Every reference's winner comes first, then every runner-up, and so on.
     ranked = [
@@ -197,10 +187,6 @@ def _disagreements(result: Findings | Matches, objective: str) -> Part | None:
     except RowsGone as gone:
         return section(heading, str(gone))
     rows = disagreeing(pair, result.tally, objective)
-    compared = len(rows)
-    if result.tally.is_hardened:
-        wrong = rows["reference"].astype(object) != rows["matched_class"].astype(object)
-        rows = rows.assign(disagreement=wrong * 1.0)[wrong]
     against = rows["disagreement"].to_numpy()
     if not (count := int((against > 0).sum())):
         return section(heading, "None: once classes are matched, every observation agrees.")
@@ -208,7 +194,7 @@ def _disagreements(result: Findings | Matches, objective: str) -> Part | None:
     text = (
         "With classes and clusters matched one to one, an observation's disagreement is the share "
         f"of its membership that the sides do not have in common. It is over a half in "
-        f"{(against > 0.5).sum():,} of {compared:,} rows."
+        f"{(against > 0.5).sum():,} of {len(rows):,} rows."
     )
     if shown < count:
         level = int((against[shown:] >= against[shown - 1] - 5e-4).sum())

@@ -10,7 +10,7 @@ from softcmp.measures.record import Measure
 from softcmp.measures.registry import MEASURES
 from softcmp.report.layout import number, visible
 from softcmp.report.parts import Cell, Column, Listing, amounts, names, numbers
-from softcmp.report.text import _headline
+from softcmp.report.words import headline
 from softcmp.results.findings import Findings
 from softcmp.results.matches import Pairing
 from softcmp.results.order import cell_format, cut_note, display_order, largest_of
@@ -107,7 +107,7 @@ def fuzziness(findings: Findings) -> Listing:
 def groups(findings: Findings, most: int) -> Listing:
     """Give each group's main measures."""
     shown = dict(list(findings.by.items())[:most])
-    columns = [names("Group", shown), *_scores(list(shown.values()), _headline([findings]))]
+    columns = [names("Group", shown), *_scores(list(shown.values()), headline([findings]))]
     return Listing(columns, more=len(findings.by) - len(shown))
 
 
@@ -145,7 +145,7 @@ def ranking(
     ranks = board.ranks[reference].sort_values(kind="stable").head(most)
     entries = [board[reference, name] for name in ranks.index]
     links = [Cell(visible(name), link=anchors.get((reference, name))) for name in ranks.index]
-    n, first, *rest = _scores(entries, _headline(entries, board.rank_by))
+    n, first, *rest = _scores(entries, headline(entries, board.rank_by))
     columns = [amounts("Rank", ranks.to_numpy(object, na_value=None))]
     columns += [Column("Candidate", links, "name"), first]
     if any(entry.intervals is not None for entry in entries):

@@ -19,7 +19,6 @@ from softcmp.tally.tally import Tally
 _MOST_ROWS = 20
 _MOST_LINKS = 6
 _MOST_ENTRIES = 50
-_HEADLINE = ("ari", "frobenius_ari", "nmi", "purity", "kappa", "matched_accuracy")
 
 
 def comparison_text(findings: Findings) -> str:
@@ -70,7 +69,7 @@ def matching_text(matches: Matches) -> str:
 def leaderboard_text(board: Standings[Any]) -> str:
     """Write the ranking."""
     entries = list(board.comparisons.values())
-    keys = _headline(entries, board.rank_by)
+    keys = words.headline(entries, board.rank_by)
     rows: list[list[object]] = []
     for reference, ranks in board.ranks.items():
         for candidate, rank in ranks.sort_values(kind="stable").head(_MOST_ENTRIES).items():
@@ -215,7 +214,7 @@ def _fuzziness(findings: Findings) -> list[str]:
 def _groups(findings: Findings) -> list[str]:
     if not findings.by:
         return []
-    keys = _headline([findings])
+    keys = words.headline([findings])
     parts: list[tuple[object, Findings]] = [
         *list(findings.by.items())[:_MOST_ENTRIES],
         ("(pooled)", findings),
@@ -223,11 +222,3 @@ def _groups(findings: Findings) -> list[str]:
     rows = [(name, amount(c.n), *(number(c.values.get(key)) for key in keys)) for name, c in parts]
     lines = columns([("", "n", *keys), *rows], "<>" + ">" * len(keys))
     return _section("By group", lines + _more(len(findings.by), _MOST_ENTRIES))
-
-
-def _headline(entries: list[Findings], *first: str) -> list[str]:
-    """Choose the few measures that a summary table has room for."""
-    held = dict.fromkeys(key for entry in entries for key in entry.values)
-    soft = any(entry.tally.soft for entry in entries)
-    usual = [key for key in _HEADLINE if key in held and (soft or key != "frobenius_ari")]
-    return list(dict.fromkeys([*first, *(usual if len(held) > 5 else []), *held]))[:4]

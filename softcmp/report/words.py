@@ -19,8 +19,9 @@ _READINGS = (
     (0.65, "moderate agreement"),
     (0.3, "partial agreement"),
     (0.05, "weak agreement"),
-    (-math.inf, "little or no more agreement than by chance"),
+    (-math.inf, "little beyond chance"),
 )
+_HEADLINE = ("ari", "kappa", "frobenius_ari", "nmi", "purity", "matched_accuracy")
 SPLIT = f"Split classes (no cluster holds {WHOLE:.0%} of them)"
 MERGED = f"Merged classes (one cluster holds over {MOST:.0%} of each)"
 PAIRINGS = {
@@ -70,7 +71,7 @@ def reading(findings: Findings) -> str | None:
     if any(side.collapsed for side in findings.diagnostics.values()):
         return f"The ARI is {value}, but a side has collapsed, so that says little: see the notes."
     verdict = next(words for bound, words in _READINGS if ari >= bound)
-    return f"The ARI is {value}: {verdict}, as a rule of thumb (0 is chance, 1 is identical)."
+    return f"The ARI is {value}: {verdict}, as a rule of thumb (0 is chance)."
 
 
 def three_answers(findings: Findings) -> list[tuple[str, float, str]]:
@@ -165,3 +166,11 @@ def ranking(board: Standings[Any]) -> list[str]:
             "are left out for every one."
         )
     return lines
+
+
+def headline(entries: list[Findings], *first: str) -> list[str]:
+    """Choose the few measures that a summary table has room for."""
+    held = dict.fromkeys(key for entry in entries for key in entry.values)
+    soft = any(entry.tally.soft for entry in entries)
+    usual = [key for key in _HEADLINE if key in held and (soft or key != "frobenius_ari")]
+    return list(dict.fromkeys([*first, *(usual if len(held) > 5 else []), *held]))[:4]

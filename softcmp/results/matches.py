@@ -1,7 +1,7 @@
 """The three matchings of one pair of classifications."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -59,6 +59,7 @@ class Matches:
     bijective: Pairing
     fixed_reference: Pairing
     fixed_candidate: Pairing
+    options: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(
