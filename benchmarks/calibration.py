@@ -17,6 +17,7 @@ POPULATIONS = {
     "5 uneven classes, moderate": ([0.4, 0.25, 0.15, 0.12, 0.08], 1.8),
     "8 classes, weak": ([1 / 8] * 8, 1.2),
 }
+SHARES = {"4 even classes": [0.25] * 4, "4 uneven classes": [0.4, 0.3, 0.2, 0.1]}
 
 
 def sample(rng, n, shares, lean, soft):
@@ -44,9 +45,9 @@ def coverage(name, soft, trials):
     )
 
 
-def uniformity(soft, trials):
+def uniformity(name, soft, trials):
     rng = np.random.default_rng(2)
-    samples = (sample(rng, N, [0.4, 0.3, 0.2, 0.1], 0, soft) for _ in range(trials))
+    samples = (sample(rng, N, SHARES[name], 0, soft) for _ in range(trials))
     p = np.array(
         [
             sc.permutation_test(*pair, measures=KEYS, n_resamples=199, rng=rng)["p_value"]
@@ -57,10 +58,10 @@ def uniformity(soft, trials):
         f"{(column <= 0.05).mean():.1%}; {kstest(column, 'uniform').statistic:.3f}"
         for column in p.T
     )
-    return f"| {'soft' if soft else 'hard'} | " + " | ".join(cells) + " |"
+    return f"| {name}, {'soft' if soft else 'hard'} | " + " | ".join(cells) + " |"
 
 
-def main(trials=1000):
+def main(trials=2000):
     head = " | ".join(KEYS) + " |\n|---|--:|--:|--:|--:|"
     with ProcessPoolExecutor() as pool:
         covered = [
@@ -68,7 +69,9 @@ def main(trials=1000):
             for name in POPULATIONS
             for soft in (False, True)
         ]
-        uniform = [pool.submit(uniformity, soft, trials) for soft in (False, True)]
+        uniform = [
+            pool.submit(uniformity, name, soft, trials) for name in SHARES for soft in (False, True)
+        ]
         print(f"| coverage at N = {N}, {trials:,} samples | {head}")
         for job in covered:
             print(job.result(), flush=True)
