@@ -1,7 +1,7 @@
 """One measure at a time, in scikit-learn's order of arguments. Either side may be soft or hard."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Unpack
 
 import pandas as pd
@@ -31,10 +31,15 @@ class ClusterPurity:
     cluster_purities: pd.Series
 
 
+@cache
+def _plain_request(keys: tuple[str, ...]) -> Request:
+    return Request.of(keys, {})
+
+
 def _evaluate(
-    keys: Iterable[str], reference: Any, candidate: Any, options: Options
+    keys: tuple[str, ...], reference: Any, candidate: Any, options: Options
 ) -> tuple[list[float], Tally]:
-    request = Request.of(keys, options)
+    request = Request.of(keys, options) if options else _plain_request(keys)
     rules = input_options(options)
     tally = tally_inputs(reference, candidate, request.needs, ROLES, rules, request=request)
     warn_of_dropped(tally)
@@ -67,7 +72,7 @@ def measure(key: str, reference: Any, candidate: Any, **options: Unpack[Options]
     >>> sc.measure("inverse_purity", [1, 1, 2, 2], [1, 2, 2, 2])
     0.75
     """
-    return _evaluate([find_measure(key).key], reference, candidate, options)[0][0]
+    return _evaluate((find_measure(key).key,), reference, candidate, options)[0][0]
 
 
 def v_measure(reference: Any, candidate: Any, **options: Unpack[Options]) -> VMeasure:
@@ -97,7 +102,7 @@ def cluster_purity(reference: Any, candidate: Any, **options: Unpack[Options]) -
     >>> p.overall_purity, p.cluster_purities.to_dict()
     (0.75, {1: 1.0, 2: 0.5})
     """
-    values, tally = _evaluate(["purity"], reference, candidate, options)
+    values, tally = _evaluate(("purity",), reference, candidate, options)
     tally = tally.in_class_order()
     return ClusterPurity(values[0], pd.Series(each_purity(tally.table.T), tally.legends.b.names()))
 

@@ -17,7 +17,7 @@ from softcmp.inputs.names import as_index, match_names, natural_order
 MOST_FRACTIONAL_CLASSES = 20
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Labels:
     """Observation i is in ``classes[codes[i]]``, or is missing where its code is -1.
 

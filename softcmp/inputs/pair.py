@@ -15,6 +15,8 @@ from softcmp.inputs.labels import Labels
 from softcmp.inputs.memberships import ROW_SUMS
 from softcmp.inputs.weights import Weights, as_weights
 
+_EXTRAS = ("weights", "counts", "groups", "sites")
+
 
 class InputOptions(TypedDict, total=False):
     """The keywords that every entry point takes; `softcmp.compare` describes them."""
@@ -26,22 +28,22 @@ class InputOptions(TypedDict, total=False):
     row_sums: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Pair:
     """Aligned inputs. Side a gives the table's rows: it is the reference, where there is one."""
 
     a: Classification
     b: Classification
+    allowed: Mask | None = None  # rows that other inputs, compared alongside, also have
+    row_sums: str = "check"
+    ids: pd.Index | None = None
+    unmatched: int = 0  # ids that an inner join left out
+    joined: bool = False
+    absent: frozenset[Hashable] = frozenset()  # `unassigned` names that side a lacks
     weights: Weights | None = None
     counts: Weights | None = None
     groups: Labels | None = None  # each gets a comparison of its own
     sites: Labels | None = None  # each is resampled whole
-    allowed: Mask | None = None  # rows that other inputs, compared alongside, also have
-    row_sums: str = "check"
-    ids: pd.Index | None = None
-    joined: bool = False
-    unmatched: int = 0  # ids that an inner join left out
-    absent: frozenset[Hashable] = frozenset()  # `unassigned` names that side a lacks
 
     def __len__(self) -> int:
         return len(self.a)
@@ -57,7 +59,7 @@ class Pair:
 
     def take(self, rows: Integers) -> "Pair":
         """Select observations by position."""
-        by_row = ("a", "b", "weights", "counts", "groups", "sites", "allowed", "ids")
+        by_row = ("a", "b", *_EXTRAS, "allowed", "ids")
         parts = {name: getattr(self, name) for name in by_row}
         taken = {name: part.take(rows) for name, part in parts.items() if part is not None}
         return replace(self, **taken, unmatched=0)
@@ -88,23 +90,18 @@ def as_pairs(
     row_sums = options.get("row_sums", "check")
     check_choice("row_sums", row_sums, ROW_SUMS)
     references, absent = leave_out(references, options.get("unassigned"))
-    labelled = {"groups": grouping, "sites": sites}
-    extras: dict[str, Any] = {k: labels for k, labels in labelled.items() if labels is not None}
-    for name in ("weights", "counts"):
-        if (values := options.get(name)) is not None:
-            extras[name] = as_weights(values, name)
+    extras: dict[str, Any] = {}
+    for name, values in (("groups", grouping), ("sites", sites), *options.items()):
+        if values is not None and name in _EXTRAS:
+            extras[name] = values if isinstance(values, Labels) else as_weights(values, name)
     sides = len(references) + len(candidates)
     parts: list[Any] = [*references, *candidates, *extras.values()]
     parts, join = align_rows(parts, options.get("align", "auto"), sides)
     references, candidates = parts[: len(references)], parts[len(references) : sides]
-    shared = {
-        **dict(zip(extras, parts[sides:], strict=True)),
-        **join._asdict(),
-        "row_sums": row_sums,
-        "absent": absent,
-        "allowed": _in_all(candidates) if len(candidates) > 1 else None,
-    }
-    return [[Pair(a, b, **shared) for b in candidates] for a in references]
+    allowed = _in_all(candidates) if len(candidates) > 1 else None
+    shared = (allowed, row_sums, *join, absent)
+    extras = dict(zip(extras, parts[sides:], strict=True))
+    return [[Pair(a, b, *shared, **extras) for b in candidates] for a in references]
 
 
 def as_groups(data: Any, argument: str) -> Labels | None:

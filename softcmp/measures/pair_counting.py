@@ -4,6 +4,8 @@ import math
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from softcmp.measures.record import measure, ratio
 from softcmp.tally.sums import SELF_PAIRS
 from softcmp.tally.tally import Tally, Undefined
@@ -53,8 +55,9 @@ def count_pairs(tally: Tally) -> Pairs:
         rest_of_row = table.row_sums[table.rows] - cells
         rest_of_column = table.column_sums[table.columns] - cells
         elsewhere = table.total - cells - rest_of_row - rest_of_column
-        partners = (cells, rest_of_row, rest_of_column, elsewhere * (min(table.occupied) > 1))
-        ordered = [float((cells * others).sum()) for others in partners]
+        partners = np.array((cells, rest_of_row, rest_of_column, elsewhere))
+        ordered = np.add.reduce(partners * cells, axis=1).tolist()
+        ordered[-1] *= min(table.occupied) > 1  # with one class, no pair is apart on both sides
         own = tally.sums[SELF_PAIRS].ravel().tolist()
         # What remains of a count that is all self-pairs is rounding error.
         distinct = (x - y if x - y > 1e-14 * x else 0.0 for x, y in zip(ordered, own, strict=True))

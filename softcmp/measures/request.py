@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from softcmp.arrays import lazy
 from softcmp.errors import SoftcmpError, check_choice
 from softcmp.inputs.pair import InputOptions
 from softcmp.measures.all_pairs import PairEstimate, estimate
@@ -76,7 +77,7 @@ class Request:
         """The measures' records."""
         return [MEASURES[key] for key in self.keys]
 
-    @property
+    @lazy
     def needs(self) -> tuple[Sum, ...]:
         """The sums that the measures read."""
         return tuple(dict.fromkeys(needed for m in self.measures for needed in m.needs))

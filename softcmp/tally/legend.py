@@ -36,7 +36,7 @@ class Legend(NamedTuple):
         return as_index(list(self.classes) if self.named else range(len(self.classes)), title)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Legends:
     """The classes of the table's rows (a) and columns (b)."""
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from softcmp.arrays import Floats, Mask
-from softcmp.tally.block import Block, Hard, Soft, times
+from softcmp.tally.block import Block, Hard, Side, Soft, times
 from softcmp.tally.kernel import cross
 
 
@@ -51,13 +51,15 @@ def table(block: Block) -> Any:
 
 def self_pairs(block: Block) -> Floats:
     """The pairs of a unit with itself: [together, apart] in a by [together, apart] in b."""
-    weights = block.self_mass
-    a, b = (side.squares if isinstance(side, Soft) else None for side in (block.a, block.b))
-    pairs = np.zeros((2, 2))
-    for i, in_a in enumerate([weights] if a is None else [times(weights, x) for x in (a, 1 - a)]):
-        for j, in_b in enumerate([None] if b is None else [b, 1 - b]):
-            pairs[i, j] = total(times(in_a, in_b), block)
+    weights, pairs = block.self_mass, np.zeros((2, 2))
+    for i, in_a in enumerate(_together_and_apart(block.a)):
+        for j, in_b in enumerate(_together_and_apart(block.b)):
+            pairs[i, j] = total(times(times(weights, in_a), in_b), block)
     return pairs
+
+
+def _together_and_apart(side: Side) -> tuple[Floats | None, ...]:
+    return (side.squares, 1 - side.squares) if isinstance(side, Soft) else (None,)
 
 
 def squares(block: Block) -> Floats:
