@@ -66,7 +66,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class Section:
-    """A heading over parts, where text is a paragraph. One with an anchor starts folded."""
+    """A heading over parts, where text is a paragraph. One with an anchor can be folded."""
 
     title: str
     parts: Sequence["Part"]

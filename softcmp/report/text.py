@@ -81,9 +81,10 @@ def leaderboard_text(board: Standings[Any]) -> str:
             rows.append(
                 [reference, "" if rank is pd.NA else rank, candidate, amount(entry.n), *values]
             )
-    lines = columns(
-        [["reference", "rank", "candidate", "n", *keys], *rows], "<><>" + ">" * len(keys)
-    )
+    table, align = [["reference", "rank", "candidate", "n", *keys], *rows], "<><>"
+    if len(board.scores) == 1:  # a lone candidate has no rank worth showing
+        table, align = [[row[0], *row[3:]] for row in table], "<>"
+    lines = columns(table, align + ">" * len(keys))
     fits = [f"{c}: {r}" for c, r in board.best_reference.head(_MOST_ENTRIES).items()]
     gaps = words.gap_lines(board)
     notes = dict.fromkeys(note for entry in entries for note in entry.notes)

@@ -86,7 +86,7 @@ def test_a_table_sorts_by_value_both_ways(tab, pages):
 def test_a_candidate_links_to_its_comparison(tab, pages):
     tab.goto(pages["leaderboard"])
     tab.get_by_role("link", name="$x$").click()
-    assert tab.locator("details[open] summary").inner_text().startswith("$x$ against")
+    assert tab.locator("details[open] summary").last.inner_text().startswith("$x$ against")
 
 
 @pytest.mark.parametrize("kind", ["comparison", "matching", "leaderboard"])
