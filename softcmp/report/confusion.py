@@ -49,6 +49,7 @@ def confusion_lines(findings: Findings) -> list[str]:
 
 
 def _wrapped(name: str, width: int) -> list[str]:
+    width = max(width, 4)  # textwrap wants room for the indent and the dots, even if unused
     return textwrap.wrap(name, width, subsequent_indent="  ", max_lines=4, placeholder="..") or [
         name
     ]
