@@ -138,7 +138,7 @@ def _rank(
         settings = {key: keywords[key] for key in ("n_pairs", "rng")} | rules | extras
         request = Request.of(keywords["measures"], settings).including(rank_by)
         comparisons, left_out = compare_inputs(opened, request, rules, given["scheduler"])
-        return sc.Leaderboard({**comparisons}, rank_by, left_out)
+        return sc.Leaderboard(dict(comparisons.items()), rank_by, left_out)
     if given["scheduler"]:
         raise SoftcmpError(
             "Resampling and listing rows need them all on this machine. Leave out scheduler=."
@@ -148,7 +148,7 @@ def _rank(
         board = sc.compare_many(
             part.references, part.candidates, **keywords, **rules, **part.extras
         )
-    noted = {names: with_notes(each, part.notes) for names, each in board.comparisons.items()}
+    noted: Any = {names: with_notes(each, part.notes) for names, each in board.comparisons.items()}
     return replace(board, comparisons=noted)
 
 

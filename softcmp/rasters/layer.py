@@ -109,11 +109,9 @@ def _without_data(values: Any, nodata: float, *, zero: bool) -> Mask:
         marked = values == values.dtype.type(nodata)
     else:
         marked = values == (int(nodata) if float(nodata).is_integer() else nodata)
-    if len(values) == 1 or zero:  # nearly every pixel of a stack has a class at 0
-        missing: Mask = marked.all(axis=0)
-        return missing
-    missing = marked.any(axis=0)
-    if nodata == 255 and (partly := missing & ~marked.all(axis=0)).any():
+    # Nearly every pixel of a stack has some class at 0.
+    missing: Mask = marked.all(axis=0) if zero else marked.any(axis=0)
+    if nodata == 255 and len(values) > 1 and (partly := missing & ~marked.all(axis=0)).any():
         # In a stack that runs to 255, that value beside zeros is a certain pixel.
         totals = values.sum(axis=0)
         if missing.all() or totals[~missing].max() > 200:

@@ -122,7 +122,7 @@ class Scene:
                 yield part
 
     def _part(self, datasets: Mapping[str, Any], window: Window) -> Part:
-        def read(layer: Layer) -> Any:
+        def read(layer: Layer) -> tuple[Any, Any]:
             return layer.read(datasets[layer.path], window)
 
         extras: dict[str, Any] = {"weights": self.grid.areas(window)} if self._by_area else {}

@@ -51,11 +51,11 @@ def plan(whole: Window, blocks: Sequence[Shape], bands: int) -> list[list[Window
     if height * width > 4 * pixels:  # one huge block is still taken a few rows at a time
         height = max(pixels // width, 1)
     window = _grown((height, width), whole, pixels)
-    height, width = (
-        math.ceil(max(block[axis] for block in blocks) / window[axis]) * window[axis]
-        for axis in (0, 1)
-    )
-    region = _grown((height, width), whole, REGION_VALUES // bands)
+    spans = [math.ceil(max(block[axis] for block in blocks) / window[axis]) for axis in (0, 1)]
+    # Strips beside tiles can span a vast area. Decoding the smaller file again keeps tasks short.
+    longer = spans.index(max(spans))
+    spans[longer] = min(spans[longer], 2 * REGION_VALUES // WINDOW_VALUES)
+    region = _grown((spans[0] * window[0], spans[1] * window[1]), whole, REGION_VALUES // bands)
     return [each.cut(window) for each in whole.cut(region)]
 
 

@@ -19,6 +19,7 @@ from softcmp.rasters.access import library, small_cache
 from softcmp.rasters.layer import CLASS_TAG, Layer
 from softcmp.rasters.scene import Scene
 from softcmp.rasters.windows import Window
+from softcmp.streams.allocator import reuse_freed_memory
 from softcmp.streams.parts import Job, Part, located
 from softcmp.tally.block import read_block
 from softcmp.tally.counting import block_rows
@@ -128,6 +129,7 @@ def _fill(dataset: Any, scene: Scene, pixels: Callable[[Part], Any]) -> None:
         with located(part.place):
             return pixels(part).reshape(window.height, window.width)
 
+    reuse_freed_memory()
     windows = [window for region in scene.regions() for window in region]
     with closing(in_threads(compute, windows)) as computed:
         for values, window in zip(track(computed, "Writing", len(windows)), windows, strict=True):

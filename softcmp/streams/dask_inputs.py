@@ -19,7 +19,7 @@ from softcmp.inputs.alignment import ALIGN
 from softcmp.inputs.classification import as_array, is_dask
 from softcmp.inputs.labelled_arrays import as_dask_rows
 from softcmp.inputs.names import is_default
-from softcmp.streams.cluster import add_as_tree, on_worker
+from softcmp.streams.cluster import as_tree
 from softcmp.streams.parts import Job, OutOfStep, Part, Place, Sheet, counted_from
 
 Inputs = Mapping[str, Any]  # "a", "b" and any of the extras
@@ -42,8 +42,8 @@ def tally_dask(
         for k, pieces in enumerate(zip(*columns, strict=True)):
             place = _in_chunk(k) if starts is None else counted_from(int(starts[k]))
             leaf = _Leaf(job, names, classes, place, join)
-            leaves.append(delayed(on_worker)(leaf.tally, *pieces))
-        return job.finish(add_as_tree(job, leaves))
+            leaves.append(delayed(leaf.tally)(*pieces))
+        return job.finish(as_tree(job, leaves).compute())
 
     if how != "position" and (ranges := _by_id_range(list(inputs.values()))):
         with suppress(OutOfStep):

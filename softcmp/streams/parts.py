@@ -12,6 +12,7 @@ from softcmp.inputs.classification import as_classification
 from softcmp.inputs.names import natural_order
 from softcmp.inputs.pair import InputOptions, Pair, as_groups, as_pairs
 from softcmp.measures.request import Request
+from softcmp.streams.allocator import reuse_freed_memory
 from softcmp.streams.groups import Grouped
 from softcmp.tally.block import Block
 from softcmp.tally.legend import Legend, Legends
@@ -111,6 +112,7 @@ class Job:
 
     def tally(self, part: Part) -> Sheet:
         """Tally one part of many, and let go of its rows."""
+        reuse_freed_memory()
         sheet = self.whole(part)
         for cell in sheet.cells.values():
             self._check_measures(cell.whole)
