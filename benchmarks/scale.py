@@ -221,6 +221,8 @@ def main(size=1.0):
     print("\n| work | time | peak memory |\n|---|--:|--:|")
     for work, duration, peak in memory:
         print(f"| {work} | {shown(duration)} | {peak:,.0f} MB{' (missed)' * (peak > 600)} |")
+    minutes = duration * 1e10 / side**2 / 60  # the last run is the large raster's
+    print(f"| GeoTIFF, 10¹⁰ pixels (an estimate, in proportion) | {minutes:.0f} min | the same |")
 
 
 if __name__ == "__main__":

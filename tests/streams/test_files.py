@@ -50,6 +50,15 @@ def test_files_are_paired_by_id(tmp_path, suffixes, ids, order):
     assert ("same order" if order == "same" else "joined by id") in found.notes[0]
 
 
+def test_feather_and_a_folder_partitioned_by_label(tmp_path):
+    known = LABELS.fillna("c1")
+    known.astype("category").set_axis(TEXT).to_frame().to_parquet(
+        tmp_path / "a", partition_cols=["type"]
+    )
+    MEMBERSHIPS.set_axis(TEXT).reset_index().to_feather(tmp_path / "b.feather", chunksize=900)
+    assert_alike(streamed(tmp_path / "a", tmp_path / "b.feather"), sc.compare(known, MEMBERSHIPS))
+
+
 def test_files_with_no_ids(tmp_path):
     np.save(tmp_path / "b.npy", MEMBERSHIPS.to_numpy())
     for labels in (LABELS, LABELS.set_axis(TEXT), LABELS.set_axis(NUMBERS)):
