@@ -9,7 +9,7 @@ import pandas as pd
 from softcmp.errors import SoftcmpError, check_choice, warn
 from softcmp.inputs.pair import InputOptions
 from softcmp.inputs.tables import as_table
-from softcmp.measures.accuracy import NO_SHARED_NAME, agreement, arbitrary_numbers
+from softcmp.measures.accuracy import NO_SHARED_NAME, agreement, doubt
 from softcmp.measures.matched import matched_accuracy
 from softcmp.measures.purity import each_entropy, each_purity, entropy_of_rows, purity_of_rows
 from softcmp.passes import tally_inputs, warn_of_dropped
@@ -223,8 +223,8 @@ def percentage_agreement(table: Any) -> float:
     table = as_table(table)
     tally = Tally.of_table(table)
     if len(tally.legends.shared[0]):
-        if reason := arbitrary_numbers(tally):
-            warn(f"percentage_agreement goes by name, but {reason}. See matched_accuracy.")
+        if reason := doubt(tally):
+            warn(f"percentage_agreement goes by name, but {reason}.")
         return agreement.value(tally)
     if table.shape[0] != table.shape[1]:
         raise SoftcmpError(

@@ -98,9 +98,12 @@ def fuzzy_cmeans(
         raise SoftcmpError(f"n_clusters= got {n_clusters}, for {n} observations. Ask for fewer.")
     if not (isinstance(m, int | float | np.number) and 1 < m < math.inf):
         raise SoftcmpError(f"m= got {m!r}, but the fuzziness must exceed 1; 1.1 to 2 is usual.")
+    if not (isinstance(tol, int | float | np.number) and tol > 0):
+        raise SoftcmpError(f"tol= got {tol!r}. Give a small number above 0, such as 1e-7.")
     spread = features.std(axis=0) if standardize else np.ones(features.shape[1])
-    spread[spread == 0] = 1
-    scaled = features / spread
+    spread[np.ptp(features, axis=0) == 0] = 1
+    middle = features.mean(axis=0)
+    scaled = (features - middle) / spread
 
     from skfuzzy.cluster import cmeans
 
@@ -122,7 +125,7 @@ def fuzzy_cmeans(
             f"Fuzzy c-means broke down at m={m}. Try an m between 1.1 and 3, or standardize=True."
         )
     order = np.lexsort(centers.T[::-1])
-    memberships, centers = memberships[:, order], centers[order] * spread
+    memberships, centers = memberships[:, order], centers[order] * spread + middle
     if frame is not None:
         clusters = pd.Index(list(range(1, n_clusters + 1)))
         memberships = pd.DataFrame(memberships, frame.index, clusters)

@@ -173,8 +173,12 @@ def as_series(codes: Integers, classes: Sequence[Hashable], ids: pd.Index | None
 def _as_matrix(data: Any) -> Labels | Memberships:
     """Here a single column of 0s and 1s is one class, as `labels_to_matrix` writes it."""
     data = as_array(data, "memberships")
-    if data.ndim == 2 and data.shape[1] == 1 and np.isin(np.asarray(data), (0, 1)).all():
-        return (from_frame if isinstance(data, pd.DataFrame) else from_matrix)(data, "memberships")
+    if data.ndim == 2 and data.shape[1] == 1:
+        data = data.toarray() if hasattr(data, "toarray") else data
+        if pd.DataFrame(data).isin((0, 1)).all(axis=None):
+            return (from_frame if isinstance(data, pd.DataFrame) else from_matrix)(
+                data, "memberships"
+            )
     return as_classification(data, "memberships")
 
 

@@ -152,12 +152,14 @@ def compare_pairwise(
     cells = [(i, j) for i, j in product(range(len(sides)), repeat=2) if i <= j or not mirrored]
     values = np.empty((len(sides), len(sides)))
     notes: dict[str, None] = {}
+    worst = None
     for i, j in track(cells, "Comparing", len(cells)):
         tally = tally_pair(pairs[i][j], request.needs)
         found, said, _ = request.evaluate(tally)
         values[i, j] = values[(j, i) if mirrored else (i, j)] = found[chosen.key]
         notes |= dict.fromkeys(said)
-    warn_of_dropped(tally)
+        worst = max(worst or tally, tally, key=lambda each: each.dropped)
+    warn_of_dropped(worst or tally)
     for note in notes:
         warn(note)
     frame = pd.DataFrame(values, as_index(runs), as_index(runs))

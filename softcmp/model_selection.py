@@ -7,7 +7,9 @@ from typing import Any, Unpack
 import numpy as np
 import pandas as pd
 
+from softcmp.inputs.classification import as_classification
 from softcmp.inputs.names import as_index
+from softcmp.inputs.pair import leave_out
 from softcmp.measures.registry import find_measure
 from softcmp.measures.request import Options, Request
 from softcmp.scores import measure
@@ -37,6 +39,8 @@ class _Scorer:
         else:  # such as DBSCAN, which labels only what it is fitted on
             candidate = copy.deepcopy(estimator).fit_predict(X)
         options: Options = {"weights": sample_weight, **self.options, "align": "position"}
+        # A fold need not hold every unassigned label.
+        (y,), _ = leave_out([as_classification(y, "y")], options.pop("unassigned", None))
         value = measure(self.key, y, candidate, **options)
         return value if find_measure(self.key).higher_is_better else -value
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from softcmp.errors import SoftcmpError, warn
 from softcmp.inputs.pair import InputOptions
-from softcmp.measures.accuracy import NO_SHARED_NAME, ByName, arbitrary_numbers
+from softcmp.measures.accuracy import NO_SHARED_NAME, ByName, doubt
 from softcmp.measures.subpixel import LOWER, UPPER, kappa_interval
 from softcmp.passes import ROLES, tally_inputs, warn_of_dropped
 from softcmp.tally.placing import place
@@ -81,8 +81,8 @@ def subpixel_confusion(
             "whose columns name the classes."
         )
     warn_of_dropped(tally)
-    if reason := arbitrary_numbers(tally):
-        warn(f"subpixel_confusion goes by name, but {reason}. See relabel.")
+    if reason := doubt(tally):
+        warn(f"subpixel_confusion goes by name, but {reason}.")
     names = legends.union_names()
     axes = names.rename(ROLES[0]), names.rename(ROLES[1])
     least, most = (

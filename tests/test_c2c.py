@@ -158,3 +158,19 @@ def test_bad_tables(table, message):
 def test_composite_needs_names():
     with pytest.raises(sc.SoftcmpError, match="share none"):
         sc.get_conf_mat(np.eye(2), np.eye(2), operator="composite")
+
+
+def test_totals_that_are_rounded_wrong_or_a_class():
+    names = ["none", "some", "Total"]
+    rounded = pd.DataFrame(
+        [[0.333, 0.042, 0.374], [0.083, 0.542, 0.626], [0.417, 0.583, 1]], names, names
+    )
+    assert sc.percentage_agreement(rounded) == pytest.approx(0.875)
+    assert sc.percentage_agreement(pd.DataFrame(np.eye(3), names, names)) == 1
+    with pytest.raises(sc.SoftcmpError, match="not the sum"):
+        sc.overall_purity(pd.DataFrame([[1, 2], [3, 4], [4, 7]], names))
+
+
+def test_a_table_that_pandas_read_keeps_its_classes_from_zero():
+    table = pd.DataFrame([[5, 0, 0], [0, 0, 1], [0, 4, 0]], columns=["0", "2", "3"])
+    assert sc.percentage_agreement(table) == 0.9

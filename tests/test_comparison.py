@@ -171,3 +171,16 @@ def test_scorers_in_model_selection():
     classifier = LogisticRegression(max_iter=500).fit(x, words)
     own = classifier.predict_proba(x)[np.arange(150), np.searchsorted(classifier.classes_, words)]
     assert sc.scorer("agreement")(classifier, x, words) == pytest.approx(own.mean())
+
+
+def test_doubtful_names_are_pointed_out_also_on_request():
+    c = sc.compare(["Forest", "Water"], ["forest", "Water"])
+    assert "agreement" not in c
+    assert "'Forest' and 'forest'" in c.notes[0]
+    with pytest.warns(sc.SoftcmpWarning, match="arbitrary"):
+        assert sc.cohen_kappa([0, 1], [1, 0]) == -1
+
+
+def test_a_fold_need_not_hold_the_unassigned_label():
+    model = KMeans(2, random_state=0).fit([[0], [9]])
+    assert sc.scorer("ari", unassigned=0)(model, [[0], [1], [9]], [1, 1, 2]) == 1

@@ -140,3 +140,16 @@ def test_fuzzy_cmeans_does_not_stall_at_the_mean_of_symmetric_clusters():
     truth = np.arange(2000) % 5
     x = np.random.default_rng(0).normal(size=(2000, 5)) + 4 * np.eye(5)[truth]
     assert sc.compare(truth, sc.fuzzy_cmeans(x, 5, n_init=3).memberships).hardened["ari"] > 0.9
+
+
+def test_a_constant_feature_changes_no_fit():
+    padded = np.column_stack([X, np.full(30, 0.1)])
+    fits = (
+        sc.fuzzy_cmeans(x, 3, standardize=True, rng=np.random.RandomState(0)) for x in (X, padded)
+    )
+    np.testing.assert_allclose(*(fit.memberships for fit in fits), atol=1e-6)
+
+
+def test_a_result_with_blanks_is_not_scored_in_silence():
+    with pytest.warns(sc.SoftcmpWarning, match="2 labelled points are missing"):
+        sc.get_score([[1, 1, 2, 2, None]], {2: [1, None, 2, None, 1]})

@@ -180,7 +180,7 @@ def _compare_table(given: Given, keywords: dict[str, Any]) -> "sc.Leaderboard":
         found = with_uncertainty(
             found, counted_rows(found.tally), Request.of(None, keywords), *resamples
         )
-    return sc.Leaderboard({found.names: found}, keywords["rank_by"])
+    return sc.Leaderboard({found.names: found}, next(iter(found.values)))
 
 
 def _disagreements(board: "sc.Leaderboard") -> "pd.DataFrame":

@@ -7,6 +7,7 @@ import click
 from softcmp.files.options import KEYWORD
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_FIT_NAME = re.compile(r"\bk=\d+, $")  # as in "k=3, m=2"
 SAID, ARGUMENTS = "softcmp.said", "softcmp.arguments"  # keys in click's context
 
 
@@ -16,7 +17,7 @@ def as_options(message: str, command: click.Command) -> str:
 
     def respell(match: re.Match[str]) -> str:
         option, value = options.get(match["name"]), match["value"] or ""
-        if option is None:
+        if option is None or _FIT_NAME.search(match.string, 0, match.start()):
             return match[0]
         if option.is_flag:
             return (option.secondary_opts if value == "False" else option.opts)[0]

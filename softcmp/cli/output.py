@@ -33,6 +33,8 @@ class Output:
         """Read the options, and refuse a file that cannot be written before any work is done."""
         path = None if given["output"] == "-" else given["output"]
         paths = [each for each in (path, *map(given.get, _OTHER_OUTPUTS)) if each]
+        if "-" in paths:
+            raise SoftcmpError("Only output= can be standard output (-). Give the others a file.")
         for each in paths:
             check_output(each, inputs)
         if len({Path(each).resolve() for each in paths}) < len(paths):

@@ -3,10 +3,9 @@
 import re
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from softcmp.errors import SoftcmpError, quoted, some
+from softcmp.errors import SoftcmpError, some
 from softcmp.files.columns import Column, pick
 from softcmp.files.formats import FilePath, open_source
 from softcmp.files.header import Grid, either_way, find_grids
@@ -14,8 +13,8 @@ from softcmp.files.id_columns import find_ids
 from softcmp.files.layout import Layout
 from softcmp.files.options import ReadOptions
 from softcmp.files.reading import Reading
+from softcmp.inputs.tables import adds_up, is_total, without_named_totals
 
-_TOTALS = {"total", "totals", "sum", "all", "grand total", "row total", "column total"}
 _RATE = re.compile(r"accuracy|precision|recall|omission|commission|class\.error", re.IGNORECASE)
 
 
@@ -90,7 +89,7 @@ def _names_rows(columns: list[Column]) -> bool:
     first, names = columns[0], {column.name for column in columns[1:]}
     if first.name is None or first.distinct < 1 or first.fractional:
         return False
-    numbered = all(not c.words or _is_total(c.title) for c in columns[1:])
+    numbered = all(not c.words or is_total(c.title) for c in columns[1:])
     if first.words and numbered:
         return True
     return set(first.filled) <= names or (
@@ -110,33 +109,7 @@ def _without_totals(frame: pd.DataFrame, file: str) -> pd.DataFrame:
     for axis, names in enumerate(frame.axes):
         if rates := [name for name in names if _RATE.search(str(name))]:
             frame = frame.drop(rates, axis=axis)
-    frame = _without_named_total(frame, "row", file)
-    frame = _without_named_total(frame.T, "column", file).T
-    if min(frame.shape) > 2 and all(_adds_up(f[:-1], f.iloc[-1]) for f in (frame, frame.T)):
+    frame = without_named_totals(frame, file)
+    if min(frame.shape) > 2 and all(adds_up(f[:-1], f.iloc[-1]) for f in (frame, frame.T)):
         return frame.iloc[:-1, :-1]
     return frame
-
-
-def _without_named_total(frame: pd.DataFrame, what: str, file: str) -> pd.DataFrame:
-    named = np.array([_is_total(name) for name in frame.index])
-    if not named.any():
-        return frame
-    total = frame.iloc[named.argmax()]
-    for counts in (frame[~named], frame.iloc[: named.argmax()]):
-        if _adds_up(counts, total):
-            return counts
-    raise SoftcmpError(
-        f"In {file}, the {what} {quoted(total.name)} is not the sum of the others. "
-        "Correct the table, or keep only its counts."
-    )
-
-
-def _is_total(name: object) -> bool:
-    return str(name).lower() in _TOTALS and name != "ALL"  # which is a leukaemia
-
-
-def _adds_up(counts: pd.DataFrame, total: pd.Series) -> bool:
-    values = counts.to_numpy()
-    # Printed fractions are rounded, so their totals are a little off.
-    slack = 0.005 * values.sum() if (values != np.floor(values)).any() else 0
-    return bool(np.allclose(values.sum(axis=0), total, rtol=0, atol=slack))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from softcmp.arrays import Integers
 from softcmp.errors import SoftcmpError, check_choice, some
+from softcmp.inputs.labels import Labels
 from softcmp.inputs.memberships import Memberships
 from softcmp.inputs.names import is_default, match_names
 
@@ -54,12 +55,24 @@ def align_rows(parts: Sequence[Part], how: str, sides: int) -> tuple[list[Part],
     """
     check_choice("align", how, ALIGN)
     anchor = _anchor(parts, how, sides)
-    found = [None if part is anchor else _find(anchor, part, how) for part in parts]
-    joins = [rows for rows in found if rows is not None]
-    if not joins:
+    found = [
+        None if part is anchor else _find(anchor, part, how, is_side=k < sides)
+        for k, part in enumerate(parts)
+    ]
+    if all(rows is None for rows in found):
         return list(parts), Aligned(anchor.ids, 0, joined=False)
+    if how == "auto" and any(rows is not None for rows in found[:sides]):
+        _check_none_bare(parts[:sides])
+    # An observation with no group is still compared.
+    joins = [
+        rows
+        for k, (part, rows) in enumerate(zip(parts, found, strict=True))
+        if rows is not None and (k < sides or not isinstance(part, Labels))
+    ]
     assert anchor.ids is not None
-    shared = np.flatnonzero(np.logical_and.reduce([rows >= 0 for rows in joins]))
+    shared = np.flatnonzero(
+        np.logical_and.reduce([np.ones(len(anchor), bool), *(rows >= 0 for rows in joins)])
+    )
     lost = len(anchor) - len(shared)
     extra = [
         part.ids.delete(rows[rows >= 0]).to_flat_index()
@@ -68,11 +81,32 @@ def align_rows(parts: Sequence[Part], how: str, sides: int) -> tuple[list[Part],
     ]
     unmatched = lost + (extra[0].append(extra[1:]).nunique() if extra else 0)
     aligned = [
-        part.take(rows[shared]) if rows is not None else part.take(shared) if lost else part
+        _taken(part, rows[shared]) if rows is not None else part.take(shared) if lost else part
         for part, rows in zip(parts, found, strict=True)
     ]
     ids = anchor.ids.take(shared) if lost else anchor.ids
     return aligned, Aligned(ids, unmatched, joined=True)
+
+
+def has_ids(index: pd.Index | None) -> bool:
+    """Tell ids from a default index. One with a name was a column, though it counts 0, 1, 2."""
+    return index is not None and (not is_default(index) or index.name is not None)
+
+
+def _taken(part: Part, rows: Integers) -> Part:
+    """Select rows; -1, which only groups can have here, gives a missing label."""
+    taken = part.take(rows)
+    if isinstance(taken, Labels) and (rows < 0).any():
+        taken.codes, taken.complete = np.where(rows < 0, -1, taken.codes.astype(np.intp)), False
+    return taken
+
+
+def _check_none_bare(sides: Sequence[Rows]) -> None:
+    if bare := [side.argument for side in sides if not has_ids(side.ids)]:
+        raise SoftcmpError(
+            f"{bare[0]} has no ids, and the other classifications have theirs in different orders, "
+            "so it is unclear which order it follows. Give it ids, or put all in one order."
+        )
 
 
 def _anchor(parts: Sequence[Part], how: str, sides: int) -> Part:
@@ -85,31 +119,53 @@ def _anchor(parts: Sequence[Part], how: str, sides: int) -> Part:
                 )
         return parts[0]
     for part in parts:
-        if part.ids is not None and not is_default(part.ids):
+        if has_ids(part.ids):
             return part
     return next((part for part in parts if part.ids is not None), parts[0])
 
 
-def _find(anchor: Rows, part: Rows, how: str) -> Integers | None:
+def _find(anchor: Rows, part: Rows, how: str, *, is_side: bool) -> Integers | None:
     """Give the part's row for each of the anchor's (-1 for none), or None to pair by position."""
     first, second = anchor.ids, part.ids
+    if first is not None and second is not None and first.nlevels > 1:
+        second = _in_level_order(second, first.names)
     if how == "position" or first is None or second is None or first.equals(second):
         _check_lengths(anchor, part)
         return None
-    if how == "auto" and is_default(second):
-        _check_lengths(anchor, part)
-        if first.dtype.kind in "iuf" and not first.is_monotonic_increasing:
-            raise SoftcmpError(
-                f"{anchor.argument} has shuffled integer ids ({some(first)}) while "
-                f"{part.argument} is only numbered 0, 1, 2, ..., so it is unclear which rows "
-                f"belong together. {_CHOICES}"
-            )
+    if not has_ids(second) and _by_position(anchor, part, how, is_side=is_side):
         return None
     rows = match_names(first, second)
     hits = np.bincount(rows + 1, minlength=len(second) + 1)
     if hits[0] or (hits[1:] != 1).any():
         _check_join(anchor, part, rows, how)
     return rows
+
+
+def _in_level_order(ids: pd.Index, names: Sequence[object]) -> pd.Index:
+    named_alike = set(ids.names) == set(names) and len(set(names) - {None}) == ids.nlevels > 1
+    return ids.reorder_levels(names) if named_alike else ids
+
+
+def _by_position(anchor: Rows, part: Rows, how: str, *, is_side: bool) -> bool:
+    """Decide whether a part's default index only counts its rows, or is to be joined to ids."""
+    ids = anchor.ids
+    assert ids is not None
+    # Unnamed integers are what remains of a default index after sorting or filtering.
+    integers = ids.dtype.kind in "iuf"
+    remains = integers and ids.name is None
+    if how != "auto" and (is_side or (remains and ids.min() >= 0 and ids.max() < len(part))):
+        return False
+    _check_lengths(anchor, part)
+    shuffled = integers and not ids.is_monotonic_increasing and (is_side or remains)
+    filtered = remains and ids.min() < len(ids) and not ids.equals(pd.RangeIndex(1, len(ids) + 1))
+    if not (shuffled or filtered):
+        return True
+    own = f"Give {part.argument} the same index, or pass an array in {anchor.argument}'s order."
+    fault = "shuffled integer ids" if shuffled else "gaps in its integer ids"
+    raise SoftcmpError(
+        f"{anchor.argument} has {fault} ({some(ids)}) while {part.argument} is only numbered 0, 1, "
+        f"2, ..., so it is unclear which rows belong together. {_CHOICES if is_side else own}"
+    )
 
 
 def _check_lengths(anchor: Rows, part: Rows) -> None:
@@ -132,7 +188,8 @@ def _check_join(anchor: Rows, part: Rows, rows: Integers, how: str) -> None:
         if ids.has_duplicates:
             raise SoftcmpError(
                 f"{name} repeats ids ({some(ids[ids.duplicated()].unique())}), so its rows cannot "
-                f"be joined. Make the ids unique, or choose: {_CHOICES}"
+                'be joined. Make the ids unique, as align="index" and align="inner" need; or, if '
+                'the rows are in the same order, ignore the ids with align="position".'
             )
     shared = int((rows >= 0).sum())
     if shared and how == "inner":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Set
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,23 +11,25 @@ import pyarrow as pa
 
 from softcmp.errors import SoftcmpError
 from softcmp.inputs.labelled_arrays import from_xarray, is_xarray
-from softcmp.inputs.labels import Labels, encode
+from softcmp.inputs.labels import Labels, encode, plausible
 from softcmp.inputs.memberships import Memberships, from_frame, from_matrix
 
 Classification: TypeAlias = Labels | Memberships
 
 
-def as_classification(data: Any, argument: str) -> Classification:
+def as_classification(data: Any, argument: str, *, surely_labels: bool = False) -> Classification:
     """Take one dimension or one column as labels, and several columns as memberships."""
     if isinstance(data, Labels | Memberships):
         return data
     data = as_array(data, argument)
     if data.ndim == 2 and data.shape[1] == 1:
         data = data.iloc[:, 0] if isinstance(data, pd.DataFrame) else _dense(data)[:, 0]
-    if isinstance(data, pd.Series):
-        return encode(_values(data), argument, data.index)
     if data.ndim == 1:
-        return encode(_dense(data), argument)
+        values, ids = (
+            (_values(data), data.index) if isinstance(data, pd.Series) else (_dense(data), None)
+        )
+        labels = encode(values, argument, ids)
+        return labels if surely_labels else plausible(labels)
     if data.ndim != 2 or not data.shape[1]:
         raise SoftcmpError(
             f"{argument} has shape {data.shape}, but labels have shape (N,) and memberships "
@@ -116,6 +119,6 @@ def _are_rows(items: list[Any]) -> bool:
     if not isinstance(items[0], tuple):
         return isinstance(items[0], list | np.ndarray | pd.Series) and np.ndim(items[0]) > 0
     return all(
-        isinstance(row, tuple) and all(isinstance(value, int | float) for value in row)
+        isinstance(row, tuple) and all(isinstance(value, Real | None) for value in row)
         for row in items
-    ) and any(isinstance(value, float) for row in items for value in row)
+    ) and any(isinstance(value, float | np.floating) for row in items for value in row)

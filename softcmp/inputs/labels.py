@@ -1,7 +1,7 @@
 """Hard classifications, held as one integer code for each observation."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -91,8 +91,8 @@ def encode(values: Any, argument: str, ids: pd.Index | None = None) -> Labels:
             "each observation, or memberships as a 2-D array or frame."
         ) from None
     labels = Labels(argument, codes, classes, _complete(codes), ids=ids)
-    if all(isinstance(name, int | float | np.number) for name in classes):
-        return _checked_numbers(labels)
+    if _all_numbers(classes):
+        return _as_whole_numbers(labels)
     return labels
 
 
@@ -174,21 +174,33 @@ def _arrow_codes(cells: pa.ChunkedArray) -> tuple[Integers, list[Any]]:
     return codes.to_numpy(), whole.dictionary.to_pylist()
 
 
-def _checked_numbers(labels: Labels) -> Labels:
-    """Read 1.0 as the class 1, and refuse measurements and probabilities."""
+def _as_whole_numbers(labels: Labels) -> Labels:
+    """Read 1.0 as the class 1."""
     names: Sequence[Any] = labels.classes
     known = [k for k, name in enumerate(names) if name == name]  # Arrow tells NaN from null
     if len(known) < len(names):
-        return _checked_numbers(labels.only(known))
+        return _as_whole_numbers(labels.only(known))
     floats = np.array([name for name in names if isinstance(name, float | np.floating)])
     if np.isinf(floats).any():
         raise SoftcmpError(
             f"{labels.argument} has an infinite label. Use NaN or None for a missing one."
         )
-    if not len(floats):
+    whole = len(floats) and (floats == np.rint(floats)).all()
+    return replace(labels, classes=[int(name) for name in names]) if whole else labels
+
+
+def plausible(labels: Labels) -> Labels:
+    """Refuse probabilities, measurements and rows of memberships in place of labels."""
+    names: Sequence[Any] = labels.classes
+    if labels.declared or isinstance(names, range) or not names:
         return labels
-    if (floats == np.rint(floats)).all():
-        return replace(labels, classes=[int(name) for name in names])
+    if isinstance(names[0], tuple) and any(_are_shares(name) for name in names):
+        raise SoftcmpError(
+            f"{labels.argument} holds tuples of fractions ({some(names, 2)}), which look like "
+            "memberships, not labels. Give them as the rows of a 2-D array or frame."
+        )
+    if not _all_numbers(names) or all(name % 1 == 0 for name in names):
+        return labels
     if min(names) >= 0 and max(names) <= 1:
         raise SoftcmpError(
             f"{labels.argument} looks like a vector of probabilities ({some(names, 3)}), not "
@@ -201,3 +213,11 @@ def _checked_numbers(labels: Labels) -> Labels:
             "or as a pandas Categorical."
         )
     return labels
+
+
+def _all_numbers(names: Iterable[Any]) -> bool:
+    return all(isinstance(name, int | float | np.number) for name in names)
+
+
+def _are_shares(name: Any) -> bool:
+    return isinstance(name, tuple) and _all_numbers(name) and any(0 < part < 1 for part in name)

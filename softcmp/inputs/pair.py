@@ -94,21 +94,51 @@ def as_pairs(
     for name, values in (("groups", grouping), ("sites", sites), *options.items()):
         if values is not None and name in _EXTRAS:
             extras[name] = values if isinstance(values, Labels) else as_weights(values, name)
-    sides = len(references) + len(candidates)
-    parts: list[Any] = [*references, *candidates, *extras.values()]
-    parts, join = align_rows(parts, options.get("align", "auto"), sides)
-    references, candidates = parts[: len(references)], parts[len(references) : sides]
-    allowed = _in_all(candidates) if len(candidates) > 1 else None
-    shared = (allowed, row_sums, *join, absent)
-    extras = dict(zip(extras, parts[sides:], strict=True))
-    return [[Pair(a, b, *shared, **extras) for b in candidates] for a in references]
+    how = options.get("align", "auto")
+    # In an inner join, the ids that one reference lacks are lost to that reference alone.
+    together = [[reference] for reference in references] if how == "inner" else [references]
+    pairs = []
+    for some_references in together:
+        sides = len(some_references) + len(candidates)
+        parts: list[Any] = [*some_references, *candidates, *extras.values()]
+        parts, (ids, unmatched, joined) = align_rows(parts, how, sides)
+        aligned, others = (
+            dict(zip(extras, parts[sides:], strict=True)),
+            parts[len(some_references) : sides],
+        )
+        if unmatched and "counts" in extras:
+            unmatched = _counted(unmatched, extras["counts"], aligned["counts"])
+        shared = (
+            _in_all(others) if len(others) > 1 else None,
+            row_sums,
+            ids,
+            unmatched,
+            joined,
+            absent,
+        )
+        pairs += [
+            [Pair(a, b, *shared, **aligned) for b in others] for a in parts[: len(some_references)]
+        ]
+    return pairs
+
+
+def _counted(unmatched: int, before: Weights, after: Weights) -> int:
+    """Let the rows that a join left out stand for their counts, and those with none for one."""
+    lost = len(before) - len(after)
+    return max(unmatched - lost, 0) + int(before.values.sum() - after.values.sum())
 
 
 def as_groups(data: Any, argument: str) -> Labels | None:
-    """Check ``by`` or ``groups``: one label for each observation."""
-    if data is None:
-        return None
-    if not isinstance(groups := as_classification(data, argument), Labels):
+    """Check ``by`` or ``groups``: one label for each observation, be it a number or a tuple."""
+    if data is None or isinstance(data, Labels):
+        return data
+    if isinstance(data, list) and data and isinstance(data[0], tuple):
+        data = np.fromiter(data, object, len(data))
+    if isinstance(data, str):
+        raise SoftcmpError(
+            f"{argument}= got {data!r}. Give the column itself, as in frame[{data!r}]."
+        )
+    if not isinstance(groups := as_classification(data, argument, surely_labels=True), Labels):
         raise SoftcmpError(
             f"{argument}= has {len(groups.classes)} columns, but needs one label for each "
             "observation. To combine columns, pass a list of tuples."
@@ -135,14 +165,16 @@ def leave_out(
     """Turn ``unassigned`` labels into missing ones; also give those that no side has."""
     if unassigned is None:
         return list(sides), frozenset()
+    if isinstance(unassigned, np.ndarray):
+        unassigned = unassigned.tolist()
     one_name = isinstance(unassigned, str | bytes) or not isinstance(unassigned, Iterable)
     if one_name or (isinstance(unassigned, tuple) and unassigned in list(sides[0].classes)):
         unassigned = [unassigned]
     names = list(dict.fromkeys(unassigned))
     if names and not any(isinstance(side, Labels) for side in sides):
         raise SoftcmpError(
-            f"unassigned= names labels, but {sides[0].argument} holds memberships. Harden it "
-            "first, or set the rows to leave out to NaN."
+            f"unassigned= names labels, but {sides[0].argument} holds memberships. Give it as "
+            "labels (matrix_to_labels), or set the rows to leave out to NaN."
         )
     kept, absent = list(sides), frozenset(names)
     for k, side in enumerate(sides):

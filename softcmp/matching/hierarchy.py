@@ -86,6 +86,8 @@ def _named_paths(paths: Any, sep: str | None) -> dict[Hashable, Path]:
         raise SoftcmpError(f"paths is the single value {paths!r}. Give a path for each class.")
     tree: dict[Hashable, Path] = {}
     for name, given in paths.items() if isinstance(paths, Mapping) else ((None, p) for p in paths):
+        if sep and isinstance(given, int | float) and given == given:
+            given = str(given)  # codes such as 1.2
         if not (path := _levels(given, sep)):
             continue
         if name is None:

@@ -90,15 +90,41 @@ def arbitrary_numbers(tally: Tally) -> str | None:
     )
 
 
-def _untrusted(tally: Tally) -> str | None:
-    if not len(tally.legends.shared[0]):
-        return ""
-    if _untrusted not in tally.memo:
-        reason = arbitrary_numbers(tally)
-        remedy = "; if the numbers do mean the same on both sides, name them in measures="
-        tally.memo[_untrusted] = reason and reason + remedy
-    found: str | None = tally.memo[_untrusted]
+def spelt_apart(legends: Legends) -> str | None:
+    """Say which unshared names of the two sides differ only in letter case or spaces, if any do."""
+    unshared = (
+        {
+            " ".join(name.casefold().split()): name
+            for k, name in enumerate(legend.classes)
+            if isinstance(name, str) and k not in shared
+        }
+        for legend, shared in zip(
+            (legends.a, legends.b), (set(at.tolist()) for at in legends.shared), strict=True
+        )
+    )
+    mine, theirs = unshared
+    clash = next((key for key in mine if key in theirs), None)
+    if clash is None:
+        return None
+    names = f"{mine[clash]!r} and {theirs[clash]!r}"
+    return f"{names} count as different classes; if they are one, spell them alike"
+
+
+def doubt(tally: Tally) -> str | None:
+    """Say why class names cannot be trusted to mean the same on both sides, if so."""
+    if doubt not in tally.memo:
+        shared = len(tally.legends.shared[0])
+        tally.memo[doubt] = spelt_apart(tally.legends) or (
+            arbitrary_numbers(tally) if shared else None
+        )
+    found: str | None = tally.memo[doubt]
     return found
+
+
+def _untrusted(tally: Tally) -> str | None:
+    if reason := doubt(tally):
+        return f"{reason}. To get them all the same, name them in measures="
+    return None if len(tally.legends.shared[0]) else ""
 
 
 _by_name_measure = partial(

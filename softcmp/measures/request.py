@@ -10,11 +10,12 @@ import numpy as np
 from softcmp.arrays import lazy
 from softcmp.errors import SoftcmpError, check_choice
 from softcmp.inputs.pair import InputOptions
+from softcmp.measures.accuracy import doubt
 from softcmp.measures.all_pairs import PairEstimate, estimate
 from softcmp.measures.campello import T_NORMS
 from softcmp.measures.information import AVERAGES
 from softcmp.measures.record import Measure
-from softcmp.measures.registry import MEASURES, find_measures
+from softcmp.measures.registry import MEASURES, find_measure, find_measures
 from softcmp.tally.block import Block
 from softcmp.tally.counting import tally_block
 from softcmp.tally.sums import Sum
@@ -58,13 +59,16 @@ class Request:
             if name in settings:
                 check_choice(name, settings[name], choices)
         if "rng" in settings:
-            as_generator(settings["rng"])
+            generator = as_generator(settings["rng"])
+            if isinstance(settings["rng"], np.random.RandomState):
+                settings["rng"] = generator
         if keys is not None:
             keys = [keys] if isinstance(keys, str) else list(keys)
         given = as_text({"measures": keys, **options})
-        if keys is None or keys == ["all"]:
+        if keys is None or "all" in keys:
             found = tuple(key for key, m in MEASURES.items() if m.default or keys)
-            return cls(found, frozenset(), bool(keys), settings, given)
+            named = frozenset(find_measure(key).key for key in keys or () if key != "all")
+            return cls(found, named, bool(keys), settings, given)
         found = tuple(m.key for m in find_measures(keys))
         return cls(found, frozenset(found), False, settings, given)
 
@@ -96,6 +100,8 @@ class Request:
                 if reason:
                     remarks.setdefault(("Left out", reason), []).append(m.key)
                 continue
+            if m.by_name and (reason := doubt(tally)):
+                remarks.setdefault(("Take care", reason), []).append(m.key)
             try:
                 if "n_pairs" in self.settings and visits_pairs(m, tally):
                     sampled = self.estimate(m, tally)
@@ -155,6 +161,8 @@ def as_text(options: Mapping[str, Any]) -> dict[str, str]:
 
 def as_generator(rng: Any) -> np.random.Generator:
     """Make a generator as NumPy does, leaving its global one alone."""
+    if isinstance(rng, np.random.RandomState):  # which cannot spawn
+        rng = rng.randint(2**31)
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):

@@ -13,7 +13,7 @@ from softcmp.arrays import Floats, Mask
 from softcmp.errors import SoftcmpError, some
 from softcmp.files.options import ReadOptions
 from softcmp.inputs.classification import Classification
-from softcmp.inputs.labels import Labels, encode
+from softcmp.inputs.labels import Labels, encode, plausible
 from softcmp.inputs.memberships import Memberships
 from softcmp.rasters.access import damage_reported, open_dataset
 from softcmp.rasters.grid import Grid
@@ -124,7 +124,7 @@ def _labels(values: Any, missing: Mask | None, argument: str) -> Labels:
         return encode(values if missing is None else np.full(len(values), np.nan), argument)
     # Nodata is far from the classes, so a real class stands in for it while they are coded.
     np.copyto(values, values[missing.argmin()], where=missing)
-    labels = encode(values, argument)
+    labels = plausible(encode(values, argument))
     codes = labels.codes.astype(np.min_scalar_type(-len(labels.classes) - 1))
     np.copyto(codes, -1, where=missing)
     return replace(labels, codes=codes, complete=False)

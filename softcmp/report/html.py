@@ -43,7 +43,7 @@ def page(result: Findings | Matches | Standings[Any], provenance: Mapping[str, s
     if isinstance(result, Findings):
         parts, options = _comparison(result), dict(result.options)
     elif isinstance(result, Matches):
-        parts, options = _matching(result), result.options
+        parts, options = _matching(result), dict(result.options)
     else:
         first = next(iter(result.comparisons.values()))
         parts, options = _leaderboard(result), {"rank_by": repr(result.rank_by), **first.options}

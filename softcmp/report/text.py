@@ -81,7 +81,8 @@ def leaderboard_text(board: Standings[Any]) -> str:
             rows.append(
                 [reference, "" if rank is pd.NA else rank, candidate, amount(entry.n), *values]
             )
-    table, align = [["reference", "rank", "candidate", "n", *keys], *rows], "<><>"
+    table: list[list[object]] = [["reference", "rank", "candidate", "n", *keys], *rows]
+    align = "<><>"
     if len(board.scores) == 1:  # a lone candidate has no rank worth showing
         table, align = [[row[0], *row[3:]] for row in table], "<>"
     lines = columns(table, align + ">" * len(keys))

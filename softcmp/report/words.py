@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from softcmp.inputs.names import is_default
+from softcmp.inputs.alignment import has_ids
 from softcmp.inputs.pair import Pair
 from softcmp.matching.correspondence import MOST, WHOLE, Link, merges, splits
 from softcmp.measures.registry import MEASURES
@@ -49,12 +49,12 @@ def sides(tally: Tally) -> list[str]:
 
 def coverage(tally: Tally) -> str:
     """Say what was compared and what was left out."""
+    if tally.fractional:
+        return f"a table whose cells sum to {amount(tally.n)}"
     text = f"{amount(tally.n)} observations" + ", weighted" * tally.weighted
     if isinstance(tally.source, Pair):
         ids, others = tally.source.a.ids, tally.source.b.ids
-        alike = (
-            ids is not None and others is not None and not is_default(ids) and ids.equals(others)
-        )
+        alike = ids is not None and others is not None and has_ids(ids) and ids.equals(others)
         text += ", joined by id" if tally.source.joined or alike else ", paired row by row"
     if not tally.dropped:
         return f"{text}; none left out"

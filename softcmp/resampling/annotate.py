@@ -31,6 +31,10 @@ def with_uncertainty(
     if skipped := [key for key in keys if key not in {m.key for m in plan.measures}]:
         note = f"Not resampled ({', '.join(skipped)}): {NOT_A_SUM}."
         findings = replace(findings, notes=(*findings.notes, note))
+    if findings.by:
+        findings = replace(
+            findings, notes=(*findings.notes, "Only the pooled result is resampled.")
+        )
     if not plan.measures:
         return findings
     return replace(

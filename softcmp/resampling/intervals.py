@@ -125,8 +125,16 @@ def intervals(plan: Plan, n_resamples: int, level: float = 0.95) -> pd.DataFrame
         lowest, highest = lowest - highest, highest - lowest
     low, high = ends.clip(np.fmin(lowest, estimate), highest)
     error = spread.std().to_numpy()
-    if len(blocks) == 1 and plan.tallies[0].table.is_one_to_one:
-        warn("The sides agree fully, and so does every resample: the intervals have no width.")
+    perfect = [
+        m.key
+        for m, value, each in zip(plan.measures, estimate, error, strict=True)
+        if m.symmetric and value > m.high - 1e-12 and m.higher_is_better and each < 1e-12
+    ]
+    if perfect and len(blocks) == 1:
+        warn(
+            f"The sides agree fully by {', '.join(perfect)}, and so does every resample. An "
+            "interval with no width understates the uncertainty."
+        )
     columns = {"estimate": estimate, "low": low, "high": high, "standard_error": error}
     return plan.frame(columns, repeats, confidence_level=float(level))
 

@@ -10,7 +10,7 @@ from softcmp.arrays import lazy
 from softcmp.errors import SoftcmpError, quoted
 from softcmp.matching.correspondence import counterparts
 from softcmp.measures import diagnostics
-from softcmp.measures.accuracy import by_name
+from softcmp.measures.accuracy import NO_SHARED_NAME, by_name
 from softcmp.measures.diagnostics import Diagnostics
 from softcmp.measures.registry import find_measure
 from softcmp.measures.request import Request
@@ -69,7 +69,10 @@ class Findings:
             keys = tuple(m.key for m in request.measures if m.key in values or not m.by_name)
             hard_values, hard_notes, _ = replace(request, keys=keys).evaluate(tally.hardened)
             hardened = cls(names, tally.hardened, hard_values, tuple(hard_notes))
-            notes += [f"After hardening: {note}" for note in hard_notes if note not in notes]
+            said = {note.partition(":")[0] for note in notes}
+            notes += [
+                f"After hardening: {n}" for n in hard_notes if n.partition(":")[0] not in said
+            ]
         if len(tally.table.cells) > 1 and tally.n > 20:
             notes += [
                 f"{quoted(name)} has nearly as many classes as observations ({k:,}). Is it a "
@@ -96,7 +99,11 @@ class Findings:
             raise SoftcmpError(
                 "A table with fractional cells cannot be hardened. Compare the memberships instead."
             )
-        return self.after_hardening or self
+        if self.after_hardening is None:
+            return self
+        if not self.by:
+            return self.after_hardening
+        return replace(self.after_hardening, by={k: part.hardened for k, part in self.by.items()})
 
     @property
     def metrics(self) -> pd.Series:
@@ -138,6 +145,8 @@ class Findings:
         found = find_measure(key).key
         if found not in self.values:
             why = " ".join(note for note in self.notes if found in note)
+            if not why and find_measure(key).by_name and not len(self.tally.legends.shared[0]):
+                why = f"That is because {NO_SHARED_NAME}. Name the classes alike, or use relabel."
             raise MeasureAbsent(
                 f"This comparison has no {found}. {why or f'Ask for it with measures=[{found!r}].'}"
             )

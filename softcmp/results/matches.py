@@ -76,8 +76,8 @@ class Matches:
             (objectives.best_for_each_class(table, objective), classes),
             (objectives.best_for_each_cluster(table, objective), clusters),
         )
-        pairings = (_pairing(tally, cells, among, objective, scores) for cells, among in chosen)
-        return cls(names, tally, objective, *pairings)
+        one, by_class, by_cluster = (_pairing(tally, *each, objective, scores) for each in chosen)
+        return cls(names, tally, objective, one, by_class, by_cluster)
 
     @property
     def n(self) -> int | float:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -131,9 +132,14 @@ def get_score(
                 f"clusters. Add a result with {k}; if a label marks noise, name it in unassigned=."
             )
         result = as_classification(results[k], f"the result for {k} clusters")
-        values, notes, _ = request.evaluate(
-            tally_pair(as_pair(reference, result, **rules), request.needs)
-        )
+        pair = as_pair(reference, result, **rules)
+        tally = tally_pair(pair, request.needs)
+        values, notes, _ = request.evaluate(tally)
+        if blank := tally_pair(replace(pair, b=pair.a)).n - tally.n if tally.dropped else 0:
+            notes.append(
+                f"{blank:,} labelled points are missing in the result and were left out, which "
+                "flatters it."
+            )
         for note in notes:
             warn(f"{reference.argument}: {note}")
         scores.append(values[chosen.key])
@@ -148,6 +154,8 @@ def count_classes(side: Classification) -> int:
 
 
 def _references(labels: Any, unassigned: Any) -> list[Classification]:
+    if isinstance(labels, pd.DataFrame) and not any(dtype.kind == "f" for dtype in labels.dtypes):
+        labels = labels if labels.isin([0, 1]).all(axis=None) else dict(labels)  # label columns
     if not isinstance(labels, Mapping):
         several = isinstance(labels, list | tuple) and labels and np.ndim(labels[0]) > 0
         labels = (

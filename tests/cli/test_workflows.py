@@ -126,3 +126,9 @@ def test_fcm_refuses_features_that_are_missing_or_not_numbers(shell):
     assert "'b'" in shell.refused("fcm gap.csv -k 2")
     shell.save("typo.csv", "id,x,y\na,1.5,2\nb,2.O,3\nc,4.5,1\nd,4.6,1\n")
     assert "2.O" in shell.refused("fcm typo.csv -k 2")
+
+
+def test_a_fractional_table_as_csv(shell):
+    shell.save("shares.csv", ",dry,wet\ndry,.375,.125\nwet,.125,.375\n")
+    assert shell.run("compare --table shares.csv --reference-in rows -o out.csv").exit_code == 0
+    assert pd.read_csv("out.csv")["kappa"].item() == 0.5

@@ -35,7 +35,9 @@ def test_equal_sets_of_ids_are_joined(ids, other_ids):
 
 
 @pytest.mark.parametrize("other", [LABELS, pd.Series(LABELS)])
-@pytest.mark.parametrize("ids", [list("zyxwvu"), [1, 2, 3, 5, 8, 9], list("uuuvvv")])
+@pytest.mark.parametrize(
+    "ids", [list("zyxwvu"), range(1, 7), pd.Index([1, 2, 3, 5, 8, 9], name="plot"), list("uuuvvv")]
+)
 def test_a_side_with_no_ids_pairs_by_position(ids, other):
     assert sc.adjusted_rand_index(series(ids), other) == sc.rand_index(other, series(ids)) == 1
 
@@ -83,3 +85,53 @@ def test_weights_and_counts_are_joined_by_their_own_ids(kind):
     assert np.diag(c.confusion).tolist() == [3, 12, 48]
     with pytest.raises(sc.SoftcmpError, match=f"reference and {kind} share only 5"):
         sc.compare(reference, reference, **{kind: amounts.iloc[1:]})
+
+
+def test_sides_filtered_apart_are_not_paired_by_position():
+    frame = pd.DataFrame({"a": [*"aabbc", None], "b": [*"aa", None, *"bcc"]})
+    with pytest.raises(sc.SoftcmpError, match=r'gaps.*"inner"'):
+        sc.compare(frame["a"].dropna(), frame["b"].dropna())
+    assert sc.compare(frame["a"].dropna(), frame["b"].dropna(), align="inner")["ari"] == 1
+    with pytest.raises(sc.SoftcmpError, match="share only 5"):
+        sc.compare(series(pd.RangeIndex(6, name="id")), series(pd.RangeIndex(1, 7, name="id")))
+
+
+@pytest.mark.parametrize("align", ["auto", "index", "inner"])
+@pytest.mark.parametrize("ids", [[1, 2, 3, 4], [3, 1, 2, 0]])
+def test_weights_with_a_default_index_are_not_joined_to_plot_numbers(ids, align):
+    plots = pd.DataFrame({"plot": ids, "a": [*"aabb"], "b": [*"abbb"], "area": [1, 97, 1, 1]})
+    sides = (plots.set_index("plot")[column] for column in "ab")
+    assert sc.measure("agreement", *sides, weights=plots["area"], align=align) == pytest.approx(
+        0.03
+    )
+
+
+def test_weights_keep_to_their_rows_of_a_shuffled_frame():
+    plots = pd.DataFrame({"a": [*"aabb"], "b": [*"abbb"], "area": [1, 97, 1, 1]})
+    sides = plots["a"].iloc[[1, 0, 3, 2]], plots["b"].iloc[[1, 0, 3, 2]]
+    assert sc.measure("agreement", *sides, weights=plots["area"], align="index") == pytest.approx(
+        0.03
+    )
+    with pytest.raises(sc.SoftcmpError, match="Give weights the same index"):
+        sc.compare(*sides, weights=plots["area"])
+
+
+def test_index_levels_are_joined_by_name():
+    grid = pd.DataFrame([(x, y, x < 1) for x in range(3) for y in range(3)], columns=[*"xyc"])
+    assert sc.adjusted_rand_index(grid.set_index([*"xy"])["c"], grid.set_index([*"yx"])["c"]) == 1
+
+
+def test_an_inner_join_loses_only_what_it_must():
+    whole = series(list("uvwxyz"))
+    assert sc.compare(whole, whole, by=whole[:2], align="inner").n == 6
+    board = sc.compare_many(
+        {"whole": whole, "part": whole[:4]}, {"x": whole, "y": whole}, align="inner"
+    )
+    assert (board["whole", "x"].n, board["part", "x"].n) == (6, 4)
+    assert sc.compare(whole, whole[1:], counts=[500, 1, 1, 1, 1, 1], align="inner").dropped == 500
+
+
+def test_a_reference_without_ids_cannot_follow_two_orders():
+    one = series(list("uvwxyz"))
+    with pytest.raises(sc.SoftcmpError, match="different orders"):
+        sc.compare_many(LABELS, {"one": one, "other": one[::-1]})

@@ -272,3 +272,15 @@ def test_no_observations_is_an_error(empty):
 def test_a_misspelt_keyword_is_not_ignored():
     with pytest.raises(TypeError, match="sample_weight"):
         sc.adjusted_rand_index(CODES, CODES, sample_weight=CODES)
+
+
+def test_tuples_of_fractions_are_never_labels_except_for_groups():
+    rows = [tuple(row) for row in U.astype(np.float32)]
+    assert sc.compare(OTHER, [*rows[:-1], (None,) * 3]).confusion.shape == (2, 3)
+    with pytest.raises(sc.SoftcmpError, match="tuples of fractions"):
+        sc.compare(OTHER, dict(enumerate(rows)))
+    assert (
+        len(sc.compare(OTHER, CODES, by=rows).by)
+        == len(sc.compare(OTHER, CODES, by=U[:, 0]).by)
+        == 4
+    )
