@@ -120,7 +120,9 @@ def stacked(blocks: Sequence[Block]) -> Block:
     def series(parts: list[pd.Series]) -> pd.Series:
         if not isinstance(parts[0].dtype, pd.CategoricalDtype):
             return pd.Series(np.concatenate(parts), index, name=parts[0].name)
-        values = pd.api.types.union_categoricals(parts)
+        # pandas infers the type of a union's categories, and refuses to join unlike types.
+        alike = [part.cat.rename_categories(part.cat.categories.astype(str)) for part in parts]
+        values = pd.api.types.union_categoricals(alike)
         order = values.categories[natural_order(list(values.categories))]
         return pd.Series(values.reorder_categories(order), index, name=parts[0].name)
 

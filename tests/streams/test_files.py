@@ -59,6 +59,17 @@ def test_feather_and_a_folder_partitioned_by_label(tmp_path):
     assert_alike(streamed(tmp_path / "a", tmp_path / "b.feather"), sc.compare(known, MEMBERSHIPS))
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_any_groups_of_rows_with_a_run_of_missing_labels(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    labels = LABELS.astype("string").mask(np.arange(N) // 1200 == seed % 4)
+    paths = tmp_path / "a.parquet", tmp_path / "b.parquet"
+    sides = labels.set_axis(TEXT).to_frame(), MEMBERSHIPS.set_axis(TEXT)[:: (-1) ** seed]
+    for frame, path in zip(sides, paths, strict=True):
+        frame.to_parquet(path, row_group_size=int(rng.integers(100, 1300)))
+    assert_alike(streamed(*paths, reference_column="type"), sc.compare(labels, MEMBERSHIPS))
+
+
 def test_files_with_no_ids(tmp_path):
     np.save(tmp_path / "b.npy", MEMBERSHIPS.to_numpy())
     for labels in (LABELS, LABELS.set_axis(TEXT), LABELS.set_axis(NUMBERS)):
