@@ -120,8 +120,10 @@ def _without_data(values: Any, nodata: float, *, zero: bool) -> Mask:
 
 
 def _labels(values: Any, missing: Mask | None, argument: str) -> Labels:
-    if missing is None or missing.all():
-        return encode(values if missing is None else np.full(len(values), np.nan), argument)
+    if missing is None:
+        return plausible(encode(values, argument))
+    if missing.all():
+        return encode(np.full(len(values), np.nan), argument)
     # Nodata is far from the classes, so a real class stands in for it while they are coded.
     np.copyto(values, values[missing.argmin()], where=missing)
     labels = plausible(encode(values, argument))
