@@ -256,7 +256,10 @@ def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]])
     ):
         return _HEADER if len(first) > 1 else _EITHER  # years above class numbers
     if len(first) == 1:  # pandas calls a Series that has no name 0
-        return FirstRow((False, True)) if counting and first[0] == 0 else _DATA
+        if first[0] != 0:
+            return _DATA
+        lone = columns[0].distinct <= 0.5 and 0 not in columns[0].numbers
+        return _EITHER if lone else FirstRow((False, True))
     total, _ = row_total(matrix_of(columns))
     if not math.isnan(total):
         if abs(sum(first) / total - 1) > 0.05:

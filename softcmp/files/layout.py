@@ -38,14 +38,25 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         for names in (options.number_columns, options.text_columns)
     )
     taken = {*numbers.values(), *texts.values()}
-    columns = [c for c in grid.columns if c not in taken and (c.filled or not c.unnamed)]
-    layout = _find_layout(grid, columns, options)
+    columns = [c for c in grid.columns if c.filled or not c.unnamed]
+    aside = taken - _indispensable(grid, columns, options) if texts else taken
+    layout = _find_layout(grid, [c for c in columns if c not in aside], options)
     if taken and layout.kind in ("long", "transposed"):
         raise SoftcmpError(
             f"{file} does not have one row for each observation, so {some([*numbers, *texts])} "
             "cannot come from it. Put that column in the other file."
         )
     return replace(layout, numbers=numbers, texts=texts)
+
+
+def _indispensable(grid: Grid, columns: list[Column], options: ReadOptions) -> set[Column]:
+    """Find the ids and any lone label column, which keep their parts though they also group rows."""
+    try:
+        layout = _find_layout(grid, columns, options)
+    except SoftcmpError:
+        return set()
+    ids = [layout.ids] if layout.ids and layout.ids.distinct == 1 else []
+    return {*ids, *(layout.labels if len(layout.labels) == 1 else ())}
 
 
 def _extra(grid: Grid, name: str) -> list[Column]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from softcmp.files.reading import ClassificationFile, Reading
-from softcmp.inputs.names import numeric_values
+from softcmp.inputs.names import is_default, numeric_values
 
 
 def settle(files: Sequence[ClassificationFile], length: Callable[[Reading], int]) -> list[Reading]:
@@ -49,6 +49,11 @@ def ids_to_align(
     """Drop mere row numbers, unless another file has numbers for ids that they could match."""
     if align != "auto" or len(set(map(len, ids))) > 1:
         return list(ids)
+    # What is left of row names after filtering is no reason to doubt a file that has none.
+    ids = [
+        i if i.name or is_default(i) or not i.is_monotonic_increasing else i.rename("id")
+        for i in ids
+    ]
     numbered = list(map(_are_row_numbers, readings, ids))
     real = [index for index, mere in zip(ids, numbered, strict=True) if not mere]
     if any(numbered) and any(pd.notna(numeric_values(index[:100])).any() for index in real):

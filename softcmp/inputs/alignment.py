@@ -156,7 +156,8 @@ def _by_position(anchor: Rows, part: Rows, how: str, *, is_side: bool) -> bool:
     if how != "auto" and (is_side or (remains and ids.min() >= 0 and ids.max() < len(part))):
         return False
     _check_lengths(anchor, part)
-    shuffled = integers and not ids.is_monotonic_increasing and (is_side or remains)
+    row_numbers = remains or (is_side and integers and ids.max() <= len(ids))
+    shuffled = row_numbers and not ids.is_monotonic_increasing
     filtered = remains and ids.min() < len(ids) and not ids.equals(pd.RangeIndex(1, len(ids) + 1))
     if not (shuffled or filtered):
         return True

@@ -132,3 +132,23 @@ def test_a_fractional_table_as_csv(shell):
     shell.save("shares.csv", ",dry,wet\ndry,.375,.125\nwet,.125,.375\n")
     assert shell.run("compare --table shares.csv --reference-in rows -o out.csv").exit_code == 0
     assert pd.read_csv("out.csv")["kappa"].item() == 0.5
+
+
+@pytest.mark.parametrize("column", ["plot", "survey"])
+def test_grouping_by_the_ids_or_the_labels_changes_no_pairing(shell, column):
+    (found,) = shell.compare(f"labels.csv fcm.csv --by {column}")
+    assert found["metrics"]["ari"] == pytest.approx(8 / 35)
+
+
+def test_a_lone_zero_on_top_of_both_files_is_not_guessed_at(shell):
+    for name in "ab":
+        pd.Series([1, 1, 2, 2]).to_csv(f"{name}.csv", index=False)
+    assert "--header" in shell.refused("compare a.csv b.csv")
+    assert shell.compare("a.csv b.csv --header")[0]["n"] == 4
+
+
+@pytest.mark.parametrize("ids", ['"",x 1,a 2,a 4,b 7,b', "plot,x 905,a 112,a 431,b 207,b"])
+def test_a_file_with_no_ids_follows_the_rows_of_one_with_numbers(shell, ids):
+    shell.save("a.csv", ids.replace(" ", "\n"))
+    shell.save("b.Q", "0.9 0.1\n0.8 0.2\n0.3 0.7\n0.1 0.9\n")
+    assert shell.compare("a.csv b.Q")[0]["hardened"]["ari"] == 1
