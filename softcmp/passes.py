@@ -58,7 +58,6 @@ def warn_of_dropped(tally: Tally) -> None:
     """Say how many observations were left out, where no report will."""
     if tally.dropped:
         warn(
-            f"{tally.dropped:,} of {tally.n + tally.dropped:,} observations were left "
-            "out: missing, "
-            "unassigned or not on both sides."
+            f"{tally.dropped:,} of {tally.n + tally.dropped:,} observations were left out: "
+            "missing, unassigned or not on both sides."
         )

@@ -73,8 +73,8 @@ def match(files: tuple[str, ...], **given: Any) -> None:
     if len(pairs) > 1 and (given["relabel"] or given["html"] or given["plot"]):
         raise SoftcmpError(
             "relabel=, html= and plot= take one pair, but there are "
-            f"{some([*references, *candidates], 9)}. "
-            "Choose with reference_column= and candidate_column=."
+            f"{some([*references, *candidates], 9)}. Choose with reference_column= and "
+            "candidate_column=."
         )
     rules["objective"] = given["objective"]
     matchings = [

@@ -50,7 +50,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
 
 
 def _indispensable(grid: Grid, columns: list[Column], options: ReadOptions) -> set[Column]:
-    """Find the ids and any lone label column, which keep their parts though they also group rows."""
+    """Find the ids and any lone label column, which stay so though they also group the rows."""
     try:
         layout = _find_layout(grid, columns, options)
     except SoftcmpError:

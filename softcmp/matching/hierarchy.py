@@ -127,9 +127,8 @@ def scores_between(matrix: Any, classes: pd.Index) -> Floats:
         if names.has_duplicates or (found[-1] < 0).any():
             wrong = names[names.duplicated()] if names.has_duplicates else classes[found[-1] < 0]
             raise SoftcmpError(
-                f"scoring_matrix= needs exactly one {axis} for each reference class, "
-                "which it lacks "
-                f"for {some(wrong)}. Mend it, or leave such a class out with unassigned=."
+                f"scoring_matrix= needs exactly one {axis} for each reference class, which it "
+                f"lacks for {some(wrong)}. Mend it, or leave such a class out with unassigned=."
             )
     scores: Floats = (
         matrix.iloc[found[0], found[1]]

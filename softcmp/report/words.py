@@ -161,9 +161,8 @@ def ranking(board: Standings[Any]) -> list[str]:
             lines.append(f"The best candidate is {board.best} ({score} against {reference}{tie}).")
     if board.left_out:
         lines.append(
-            f"All are ranked on the same observations: {board.left_out:,} that some "
-            "candidate lacks "
-            "are left out for every one."
+            f"All are ranked on the same observations: {board.left_out:,} that some candidate "
+            "lacks are left out for every one."
         )
     return lines
 

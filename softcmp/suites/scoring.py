@@ -66,9 +66,8 @@ def _fitted(model: Any, data: Any, k: int) -> Any:
     names = [name for name in ("n_clusters", "n_components") if name in last.get_params()]
     if not names:
         raise SoftcmpError(
-            f"{type(last).__name__} has neither n_clusters nor n_components. Give a "
-            "function of the "
-            "data and k."
+            f"{type(last).__name__} has neither n_clusters nor n_components. Give a function of "
+            "the data and k."
         )
     last.set_params(**{names[0]: k})
     if hasattr(clone, "fit_predict") and not hasattr(clone, "predict_proba"):
@@ -128,8 +127,8 @@ def get_score(
         if (k := count_classes(reference)) not in results:
             raise SoftcmpError(
                 f"{reference.argument} has {k} classes, but the results are for "
-                f"{some(results, 20)} "
-                f"clusters. Add a result with {k}; if a label marks noise, name it in unassigned=."
+                f"{some(results, 20)} clusters. Add a result with {k}; if a label marks noise, "
+                "name it in unassigned=."
             )
         result = as_classification(results[k], f"the result for {k} clusters")
         pair = as_pair(reference, result, **rules)

@@ -145,9 +145,9 @@ class Block:
         width = sum(side.width if isinstance(side, Soft) else 1 for side in (self.a, self.b))
         if self.counts.sum() * width > _MOST_WRITTEN_OUT:
             raise SoftcmpError(
-                f"counts= adds up to {self.counts.sum():,.0f} observations, too many to "
-                "shuffle one "
-                f"by one (the limit is {_MOST_WRITTEN_OUT // width:,} here). Use a sample of them."
+                f"counts= adds up to {self.counts.sum():,.0f} observations, too many to shuffle "
+                f"one by one (the limit is {_MOST_WRITTEN_OUT // width:,} here). Use a sample of "
+                "them."
             )
         return block.take(np.repeat(np.arange(len(self)), self.counts.astype(np.intp)))
 

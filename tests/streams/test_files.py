@@ -78,7 +78,7 @@ def test_files_with_no_ids(tmp_path):
         assert "order of the files" in found.notes[0]
     with pytest.raises(sc.SoftcmpError, match=r"has 4,999 observations but .* has 5,000"):
         sc.compare_files(save(LABELS[:-1], tmp_path / "a.csv"), tmp_path / "b.npy")
-    late = NUMBERS[np.r_[: N - 2, N - 1, N - 2]]
+    late = pd.Index(np.r_[: N - 2, N - 1, N - 2], name="id")
     with pytest.raises(sc.SoftcmpError, match="shuffled integer ids"):
         sc.compare_files(save(LABELS.set_axis(late), tmp_path / "a.csv"), tmp_path / "b.npy")
 
