@@ -72,8 +72,23 @@ def compare_inputs(
     comparisons = {}
     for names, grouped in sheet.cells.items():
         found = evaluate(grouped, request, names, job.row_sums)
-        comparisons[names] = with_notes(found, sheet.notes)
+        comparisons[names] = with_notes(found, (*sheet.notes, *_percent_bands(found, inputs)))
     return Compared(comparisons, sheet.left_out)
+
+
+def _percent_bands(found: Comparison, opened: Opened) -> list[str]:
+    """Point out a class map with so many small whole values that it may be one probability."""
+    legends = found.tally.legends.a, found.tally.legends.b
+    return [
+        f"{name!r} was read as a class map, but its {len(legend.classes)} values from 0 "
+        "to 100 look "
+        "like percentages. Memberships need a band for each class."
+        for name, legend in zip(found.names, legends, strict=True)
+        if isinstance(opened, Scene)
+        and not legend.soft
+        and len(legend.classes) > 60
+        and set(legend.classes) <= set(range(101))
+    ]
 
 
 def with_notes(comparison: Comparison, notes: Sequence[str]) -> Comparison:

@@ -62,8 +62,9 @@ def _on_table(a, b, w):
     h_a, h_b, h = entropy(r), entropy(c), entropy(p.ravel())
     mi, k = h_a + h_b - h, min(p.shape)
     chance = np.minimum(np.sort(r)[::-1][:k], np.sort(c)[::-1][:k]).sum()
-    squares = w @ ((a**2).sum(axis=1) + (b**2).sum(axis=1)) / w.sum()
-    distance = (squares - 2 * best(p)) / 2
+    k_most = max(p.shape)
+    x, y = (np.pad(m, ((0, 0), (0, k_most - m.shape[1]))) for m in (a, b))
+    distance = -best(-np.einsum("i,ikl", w, (x[:, :, None] - y[:, None]) ** 2)) / (2 * w.sum())
     return {
         "purity": p.max(axis=0).sum(),
         "inverse_purity": p.max(axis=1).sum(),
@@ -80,7 +81,7 @@ def _on_table(a, b, w):
             _over(best(p / np.maximum.outer(r, c)) - chance, max(p.shape) - chance), 0
         ),
         "overlap": best(np.einsum("i,ikl", w, np.minimum(a[:, :, None], b[:, None]))) / w.sum(),
-        "euclidean_agreement": 1 - np.sqrt(distance) if distance > 1e-12 else 1.0,
+        "euclidean_agreement": 1 - np.sqrt(distance),
     }
 
 

@@ -149,8 +149,10 @@ def _by_hash(values: Any) -> tuple[Integers, list[Hashable]]:
         return codes, np.frombuffer(b"".join(distinct), values.dtype).tolist()
     if isinstance(values, pd.arrays.ArrowExtensionArray) and values.dtype.kind in "OU":
         return _arrow_codes(pa.chunked_array(values.__arrow_array__()))
-    if isinstance(values, np.ndarray) and values.dtype.kind in "mMT":
-        values = pd.Series(values.astype(object) if values.dtype.kind == "T" else values).array
+    if isinstance(values, np.ndarray) and values.dtype.kind == "T":
+        values = values.astype(object)
+    elif isinstance(values, np.ndarray) and values.dtype.kind in "mM":
+        values = pd.Series(values).array
     elif isinstance(values, np.ndarray) and values.dtype == object and len(values) > 10_000:
         # A long column mostly repeats a few objects, and addresses hash far faster than text.
         addresses = np.frombuffer(values.tobytes(), np.intp)

@@ -35,6 +35,7 @@ class Layer:
     pixel_bytes: int  # of the whole file
     mask_band: int | None  # the band whose mask holds for all
     alpha: int | None
+    files: tuple[str, ...]  # all that it reads, as a VRT does its sources
     classes: tuple[str, ...] | None = None  # of memberships, if their bands have names
     legend: Mapping[Hashable, str] | None = None  # of labels, if their values have names
     column: str | None = None  # the band's title, if it is one of several that hold labels
@@ -105,7 +106,10 @@ class Layer:
 
 def _without_data(values: Any, nodata: float, *, zero: bool) -> Mask:
     """Find the pixels that hold the nodata value, where it cannot be a membership too."""
-    if values.dtype.kind == "f":
+    if values.dtype.kind == "f" and 3e38 < abs(nodata) < np.inf:
+        # Tags give a float's extreme with too few digits, and GDAL allows for that.
+        marked = values < -3e38 if nodata < 0 else values > 3e38
+    elif values.dtype.kind == "f":
         marked = values == values.dtype.type(nodata)
     else:
         marked = values == (int(nodata) if float(nodata).is_integer() else nodata)
@@ -152,6 +156,7 @@ def open_layers(path: str | os.PathLike[str], options: ReadOptions) -> list[Laye
             sum(np.dtype(dtype).itemsize for dtype in dataset.dtypes),
             mask_band=bands[0] if flags == {"per_dataset"} or not flags else None,
             alpha=alpha,
+            files=(file, *dataset.files),
         )
         titles = {band: (dataset.descriptions[band - 1] or "").strip() for band in bands}
         if len(bands) > 1 and not options.column and options.kind != "labels":
@@ -188,11 +193,15 @@ def _alpha_band(dataset: Any) -> int | None:
 
 def _stack(layer: Layer, titles: Mapping[int, str], given: Sequence[str]) -> Layer:
     """Name the bands as the user says, or by their descriptions."""
+    band_of = {title: band for band, title in titles.items()}
+    if 1 < len(set(given)) < len(titles) and band_of.keys() >= set(given):
+        picked = tuple(dict.fromkeys(given))
+        return replace(layer, bands=tuple(band_of[name] for name in picked), classes=picked)
     names = list(titles.values())
     if given and len(given) != len(names):
         raise SoftcmpError(
             f"classes= has {len(given)} names, but {layer.name} has {len(names)} bands. Name each "
-            "band's class, in their order."
+            "band's class, in their order, or pick some bands by their descriptions."
         )
     names = list(given) or names
     if not all(names):

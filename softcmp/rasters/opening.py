@@ -32,6 +32,11 @@ def open_scene(
                 "two of its bands in reference_column= and candidate_column=."
             )
         paths = [*paths, *paths]
+    if any(each.missing != ReadOptions().missing for each in options.values()):
+        raise SoftcmpError(
+            "missing= is for tables. Set the raster's nodata value, or name reference classes to "
+            "leave out in unassigned=."
+        )
     found = [_layers(path, options, number, tell) for number, path in enumerate(paths)]
     for option, path in extras.items():
         if not is_raster(path):

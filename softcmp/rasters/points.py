@@ -48,7 +48,10 @@ def implied_crs(columns: tuple[str, str]) -> str | None:
 def sample(layer: Layer, points: Points, argument: str) -> tuple[Classification, list[str]]:
     """Give the pixel under each point, missing for one outside, and notes on how that went."""
     grid = layer.grid
-    columns, rows = grid.locate(*_projected(points, layer))
+    x, y = _projected(points, layer)
+    if grid.geographic and grid.transform.a > 0:  # one may run from −180° and the other from 0°
+        x = x - 360 * np.floor((x - grid.transform.c) / 360)
+    columns, rows = grid.locate(x, y)
     inside = np.flatnonzero(
         (rows >= 0) & (rows < grid.height) & (columns >= 0) & (columns < grid.width)
     )

@@ -113,7 +113,7 @@ def _created(
         **layout,
     }
     with (
-        atomic_output(path, [layer.path for layer in scene.layers]) as temporary,
+        atomic_output(path, [file for layer in scene.layers for file in layer.files]) as temporary,
         small_cache(),
         library().open(
             temporary, "w", "GTiff", compress="deflate", bigtiff="if_safer", **profile

@@ -32,7 +32,7 @@ def tally_dask(
     how = job.options.get("align", "auto")
     check_choice("align", how, ALIGN)
     names = {"a": arguments[0], "b": arguments[1], **{name: name for name in extras}}
-    given, classes = as_dask_rows({"a": a, "b": b, **extras}, names)
+    given, classes = as_dask_rows({"a": a, "b": b, **extras}, names, how)
     inputs = {key: x if is_dask(x) else as_array(x, names[key]) for key, x in given.items()}
 
     def tally(columns: Sequence[Sequence[Any]], starts: Any = None, join: bool = False) -> Sheet:
@@ -62,8 +62,9 @@ def tally_dask(
     if how != "position" and _all_have_ids([each[0] for each in pieces], how):
         return tally(_shuffled(inputs, names), join=True)
     counts = ", ".join(f"{names[key]} has {e[-1]:,}" for key, e in zip(inputs, ends, strict=True))
+    fault = f"number of rows ({counts})" if len({e[-1] for e in ends}) > 1 else "ids"
     raise SoftcmpError(
-        f"The inputs differ in their number of rows or in their ids ({counts}), and not all have "
+        f"The inputs differ in their {fault}, and not all have "
         'ids to join by. Give each a unique index (align="index" takes 0, 1, 2, ... for ids too), '
         'or give the same rows and align="position".'
     )

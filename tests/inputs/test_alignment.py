@@ -89,7 +89,7 @@ def test_weights_and_counts_are_joined_by_their_own_ids(kind):
 
 def test_sides_filtered_apart_are_not_paired_by_position():
     frame = pd.DataFrame({"a": [*"aabbc", None], "b": [*"aa", None, *"bcc"]})
-    with pytest.raises(sc.SoftcmpError, match=r'gaps.*"inner"'):
+    with pytest.raises(sc.SoftcmpError, match='"inner"'):
         sc.compare(frame["a"].dropna(), frame["b"].dropna())
     assert sc.compare(frame["a"].dropna(), frame["b"].dropna(), align="inner")["ari"] == 1
     with pytest.raises(sc.SoftcmpError, match="share only 5"):

@@ -107,7 +107,7 @@ def test_degrees_are_weighted_as_an_equal_area_projection_has_it(tmp_path):
     a = write(tmp_path / "a.tif", latitudes, **grid, **TILES)
     found = sc.compare_files(a, write(tmp_path / "b.tif", CODES, **grid))
     heights = -np.diff(warp.transform("EPSG:4326", "EPSG:6933", [0] * 71, range(80, 9, -1))[1])
-    shares = found.confusion.sum(axis=1) / found.confusion.sum(axis=None)
+    shares = found.confusion.sum(axis=1) / found.confusion.to_numpy().sum()
     np.testing.assert_allclose(shares, heights / heights.sum(), rtol=1e-5)
     assert "weighted by their area" in str(found)
 
@@ -148,3 +148,22 @@ def test_windows_cover_each_pixel_once(height, width, blocks, bands):
         for top, left, down, across in region:
             visits[top : top + down, left : left + across] += 1
     assert (visits == 1).all()
+
+
+@pytest.mark.parametrize("tag", [-3.402823e38, -3.4e38])
+def test_extreme_nodata_written_with_few_digits(tmp_path, pair, tag):
+    codes = np.where(HOLES, np.finfo("float32").min, CODES).astype("float32")
+    found = sc.compare_files(pair[0], write(tmp_path / "c.tif", codes, nodata=tag))
+    assert (found.dropped, found["agreement"]) == (HOLES.sum(), 1)
+
+
+def test_probability_bands_are_picked_from_among_others(tmp_path, pair):
+    bands = np.concatenate([CODES[None], CODES[None], STACK]).astype(np.uint8)
+    c = write(tmp_path / "c.tif", bands, names=["label", "quality", *NAMES])
+    assert_alike(sc.compare_files(pair[0], c, candidate_classes=NAMES), sc.compare_files(*pair))
+
+
+def test_one_band_of_percentages_is_pointed_out(tmp_path, pair):
+    percent = np.random.default_rng(0).integers(101, size=SHAPE).astype(np.uint8)
+    found = sc.compare_files(pair[0], write(tmp_path / "c.tif", percent))
+    assert any("percentages" in note for note in found.notes)

@@ -56,3 +56,11 @@ def test_weighted_points_and_one_with_no_place(tmp_path, stack):
     x[:9], values[:9] = np.nan, 0
     found = sc.compare_files(table(tmp_path, x=x, y=Y, area=weights), stack, weights="area")
     assert_alike(found, sc.compare(LABELS, values, weights=weights))
+
+
+def test_western_longitudes_on_a_grid_from_0_to_360(tmp_path):
+    world = {"crs": "EPSG:4326", "transform": rasterio.Affine(180, 0, 0, 0, -180, 90)}
+    halves = write(tmp_path / "world.tif", np.array([[1, 2]], np.uint8), **world)
+    (tmp_path / "p.csv").write_text("lon,lat,class\n20,5,1\n-20,5,2\n-170,5,2\n")
+    found = sc.compare_files(tmp_path / "p.csv", halves)
+    assert (found.n, found["agreement"]) == (3, 1)

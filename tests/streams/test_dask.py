@@ -147,3 +147,18 @@ def test_chunked_xarray():
     assert_alike(sc.compare(labels, other), expected)
     with pytest.raises(sc.SoftcmpError, match="one grid"):
         sc.compare(labels, other.sortby("y"))
+
+
+def test_xarray_dimensions_with_other_names_pair_in_order():
+    stripes = np.repeat([[1], [2], [3]], 3, axis=1)
+    maps = (xr.DataArray(stripes, dims=dims) for dims in (("y", "x"), ("lat", "lon")))
+    assert sc.adjusted_rand_index(*maps) == 1
+
+
+def test_chunked_coordinates_are_not_paired_with_other_ids_by_position():
+    series = pd.Series([1, 1, 2, 2], list("abcd"))
+    array = xr.DataArray([1, 2, 1, 2], {"plot": list("acbd")}, "plot")
+    assert sc.adjusted_rand_index(series, array) == 1
+    assert sc.adjusted_rand_index(series, array.sortby("plot").chunk()) == 1
+    with pytest.raises(sc.SoftcmpError, match="cannot join"):
+        sc.adjusted_rand_index(series, array.chunk())
