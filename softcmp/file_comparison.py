@@ -15,6 +15,7 @@ from softcmp.inputs.alignment import ALIGN
 from softcmp.inputs.pair import InputOptions
 from softcmp.measures.request import Request, input_options
 from softcmp.rasters.access import is_raster
+from softcmp.rasters.hints import raster_hints
 from softcmp.rasters.opening import open_scene, sample_at_points
 from softcmp.rasters.scene import Scene
 from softcmp.results.findings import needs_of
@@ -72,23 +73,9 @@ def compare_inputs(
     comparisons = {}
     for names, grouped in sheet.cells.items():
         found = evaluate(grouped, request, names, job.row_sums)
-        comparisons[names] = with_notes(found, (*sheet.notes, *_percent_bands(found, inputs)))
+        hints = raster_hints(found.tally.legends) if isinstance(inputs, Scene) else []
+        comparisons[names] = with_notes(found, (*sheet.notes, *hints))
     return Compared(comparisons, sheet.left_out)
-
-
-def _percent_bands(found: Comparison, opened: Opened) -> list[str]:
-    """Point out a class map with so many small whole values that it may be one probability."""
-    legends = found.tally.legends.a, found.tally.legends.b
-    return [
-        f"{name!r} was read as a class map, but its {len(legend.classes)} values from 0 "
-        "to 100 look "
-        "like percentages. Memberships need a band for each class."
-        for name, legend in zip(found.names, legends, strict=True)
-        if isinstance(opened, Scene)
-        and not legend.soft
-        and len(legend.classes) > 60
-        and set(legend.classes) <= set(range(101))
-    ]
 
 
 def with_notes(comparison: Comparison, notes: Sequence[str]) -> Comparison:

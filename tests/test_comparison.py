@@ -118,8 +118,9 @@ def test_splits_and_merges():
     assert c.classes.loc["a"].tolist() == [4, 0.5, 1, 1, 0.5, 2, 0.5]
     assert c.classes.loc["b"].tolist() == [2, 1, 0, 3, 1, None, 0]
     assert c.clusters.loc[3, ["best", "second"]].tolist() == ["b", "c"]
-    assert "a: 1 (50%) and 2 (50%)" in str(c)
-    assert "3: b (100%), c (100%)" in str(c)
+    assert "a goes to 1 (50%) and 2 (50%)" in str(c)
+    assert "cluster 3 holds b (100%) and c (100%)" in str(c)
+    assert "Split" not in str(sc.compare(U, U))
 
 
 @pytest.mark.parametrize("stem", ["", "森林", "a very long class name " * 9, "[red]\x1b[2J\n"])

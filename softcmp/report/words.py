@@ -38,6 +38,7 @@ def sides(tally: Tally) -> list[str]:
         f"{'memberships in' if legend.soft else 'a table of' if tally.fractional else 'labels in'} "
         f"{k:,} {one if k == 1 else many}"
         + (f" (and {len(legend.classes) - k:,} empty)" if len(legend.classes) > k else "")
+        + ("" if legend.named else ", numbered from 0")
         for legend, k, (one, many) in zip(
             legends,
             tally.table.occupied,
@@ -71,7 +72,17 @@ def reading(findings: Findings) -> str | None:
     if any(side.collapsed for side in findings.diagnostics.values()):
         return f"The ARI is {value}, but a side has collapsed, so that says little: see the notes."
     verdict = next(words for bound, words in _READINGS if ari >= bound)
-    return f"The ARI is {value}: {verdict}, as a rule of thumb (0 is chance)."
+    return f"{_by_name(findings)}The ARI is {value}: {verdict}, as a rule of thumb (0 is chance)."
+
+
+def _by_name(findings: Findings) -> str:
+    """Lead with the overall accuracy where the two sides share a legend."""
+    if math.isnan(agreement := findings.values.get("agreement", math.nan)):
+        return ""
+    if findings.after_hardening is None:
+        return f"By class name, {agreement:.1%} agrees. "
+    hardened = findings.after_hardening["agreement"]
+    return f"By class name, {agreement:.1%} of the membership agrees ({hardened:.1%} hardened). "
 
 
 def three_answers(findings: Findings) -> list[tuple[str, float, str]]:
@@ -100,18 +111,29 @@ def three_answers(findings: Findings) -> list[tuple[str, float, str]]:
 
 def split_lines(findings: Findings) -> list[str]:
     """Describe each split class, largest first."""
-    return [_linked(link, " and ", 2) for link in splits(findings.classes)]
+    classes, when = _classes(findings)
+    return [_linked("class", link, "goes to", 2) + when for link in splits(classes)]
 
 
 def merged_lines(findings: Findings) -> list[str]:
     """Describe each cluster that merges classes, largest first."""
-    return [_linked(link, ", ", 4) for link in merges(findings.classes)]
+    classes, when = _classes(findings)
+    return [_linked("cluster", link, "holds", 4) + when for link in merges(classes)]
 
 
-def _linked(link: Link, joiner: str, most: int) -> str:
-    parts = joiner.join(f"{name} ({share:.0%})" for name, share in link.parts[:most])
-    more = f" and {len(link.parts) - most:,} more" if len(link.parts) > most else ""
-    return f"{link.name}: {parts}{more}"
+def _classes(findings: Findings) -> tuple[Any, str]:
+    """A soft reference would look split even against itself, so it is judged hardened."""
+    if findings.tally.legends.a.soft:
+        return findings.hardened.classes, ", after hardening"
+    return findings.classes, ""
+
+
+def _linked(kind: str, link: Link, verb: str, most: int) -> str:
+    parts = [f"{name} ({share:.0%})" for name, share in link.parts[:most]]
+    if len(link.parts) > most:
+        parts.append(f"{len(link.parts) - most:,} more")
+    subject = f"{kind} {link.name}" if str(link.name).isdecimal() else link.name
+    return f"{subject} {verb} {', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def resampling(findings: Findings) -> list[str]:

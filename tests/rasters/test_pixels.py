@@ -167,3 +167,8 @@ def test_one_band_of_percentages_is_pointed_out(tmp_path, pair):
     percent = np.random.default_rng(0).integers(101, size=SHAPE).astype(np.uint8)
     found = sc.compare_files(pair[0], write(tmp_path / "c.tif", percent))
     assert any("percentages" in note for note in found.notes)
+
+
+def test_bands_named_apart_from_the_map_say_how_to_get_kappa(tmp_path, pair):
+    named = write(tmp_path / "c.tif", STACK, names=["oak", "fen", "bog"])
+    assert any("candidate_classes=" in note for note in sc.compare_files(pair[0], named).notes)
