@@ -59,7 +59,7 @@ def _connected(address: str) -> Iterator[Any]:
     except (OSError, ValueError) as error:
         raise SoftcmpError(
             f"No Dask scheduler answers at {address!r} ({error}). Give the address that "
-            "'dask scheduler' prints, such as tcp://10.0.0.5:8786."
+            "'dask scheduler' prints, such as tcp://HOST:8786."
         ) from None
     with client:  # closing it cancels whatever has not run
         try:
