@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 
 from softcmp.errors import SoftcmpError
+from softcmp.inputs.encoding import encode, plausible
 from softcmp.inputs.labelled_arrays import from_xarray, is_xarray
-from softcmp.inputs.labels import Labels, encode, plausible
+from softcmp.inputs.labels import Labels
 from softcmp.inputs.memberships import Memberships, from_frame, from_matrix
 
 Classification: TypeAlias = Labels | Memberships

@@ -74,7 +74,7 @@ def _check_same_ids(
             raise SoftcmpError(
                 f"{name} has coordinates and {names[key]} has an index, which Dask "
                 "cannot join. Give "
-                'both as xarray objects or both as frames; or, for rows in one order, '
+                "both as xarray objects or both as frames; or, for rows in one order, "
                 'align="position".'
             )
 

@@ -13,7 +13,8 @@ from softcmp.arrays import Floats, Mask
 from softcmp.errors import SoftcmpError, some
 from softcmp.files.options import ReadOptions
 from softcmp.inputs.classification import Classification
-from softcmp.inputs.labels import Labels, encode, plausible
+from softcmp.inputs.encoding import encode, plausible
+from softcmp.inputs.labels import Labels
 from softcmp.inputs.memberships import Memberships
 from softcmp.rasters.access import damage_reported, open_dataset
 from softcmp.rasters.grid import Grid

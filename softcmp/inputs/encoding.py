@@ -1,0 +1,168 @@
+"""Turn a column of any type into `Labels`, and tell labels from what only looks like them."""
+
+import math
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from softcmp.arrays import VECTOR_BLOCK, Integers, in_threads, row_blocks
+from softcmp.errors import SoftcmpError, some
+from softcmp.inputs.labels import Labels, is_complete
+
+#: Fractional numbers pass as class names (1.1, 1.2, 2.1) only if they are this few, and repeat.
+MOST_FRACTIONAL_CLASSES = 20
+
+
+def encode(values: Any, argument: str, ids: pd.Index | None = None) -> Labels:
+    """Encode a one-dimensional NumPy or pandas array."""
+    if isinstance(values, pd.Categorical):
+        classes = values.categories.tolist()
+        return Labels(argument, values.codes, classes, is_complete(values.codes), True, ids)
+    if isinstance(values, np.ma.MaskedArray):
+        present = ~np.ma.getmaskarray(values)
+        labels = encode(values.data[present], argument, ids)
+        codes = np.full(len(values), -1)
+        codes[present] = labels.codes
+        return replace(labels, codes=codes, complete=is_complete(codes))
+    if len(values) and values.dtype.kind in "iuf" and (coded := _by_value(_numbers(values))):
+        return Labels(argument, *coded, ids=ids)
+    try:
+        codes, classes = _by_hash(values)
+    except (TypeError, pa.ArrowNotImplementedError) as error:
+        raise SoftcmpError(
+            f"{argument} holds values that cannot be class names ({error}). Give one label for "
+            "each observation, or memberships as a 2-D array or frame."
+        ) from None
+    labels = Labels(argument, codes, classes, is_complete(codes), ids=ids)
+    if _all_numbers(classes):
+        return _as_whole_numbers(labels)
+    return labels
+
+
+def _numbers(values: Any) -> Any:
+    """Give nullable and Arrow numbers as a NumPy array, with NaN where missing."""
+    if isinstance(values, np.ndarray):
+        return values
+    if values.isna().any():
+        return values.to_numpy(np.float64, na_value=np.nan)
+    return values.to_numpy(values.dtype.numpy_dtype)
+
+
+def _by_value(values: Any) -> tuple[Integers, range, bool] | None:
+    """Code whole numbers in a narrow range by their values, which needs no hashing."""
+    blocks = row_blocks(len(values))
+    floats = values.dtype.kind == "f"
+    # The table gets a row for every number in the range, so it must stay small beside N.
+    widest = math.isqrt(max(len(values), 1024))
+    if not floats:
+        # Read as unsigned, a negative number is huge: so one reduction checks both ends.
+        unsigned = values.view(values.dtype.str.replace("i", "u"))
+        high = int(max(in_threads(lambda rows: np.maximum.reduce(unsigned[rows]), blocks)))
+        if high <= widest and high < 2 ** (8 * values.itemsize - 1):
+            return values, range(high + 1), True
+    ends = in_threads(lambda r: (np.fmin.reduce(values[r]), np.fmax.reduce(values[r])), blocks)
+    known = [end.item() for pair in ends for end in pair if end == end] or [0]
+    low, high = min(known), max(known)
+    if not -(2**24) < low <= high < 2**24 or high - low > widest:
+        return None
+    low, high = int(low), int(high)
+    codes: Any = np.empty(len(values), np.int32 if high - low > 30_000 else np.int16)
+
+    def fill(rows: slice) -> bool:
+        block = np.fmax(values[rows], np.float64(low - 1)) if floats else values[rows]  # NaN
+        whole = block.astype(np.int32)
+        np.subtract(whole, low, out=codes[rows], casting="unsafe")
+        return not floats or bool((whole == block).all())
+
+    if not all(list(in_threads(fill, blocks))):
+        return None
+    return codes, range(low, high + 1), is_complete(codes)
+
+
+def _by_hash(values: Any) -> tuple[Integers, list[Hashable]]:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "US" and values.itemsize:
+        # Fixed-width text is hashed where it lies, without a Python string for each row.
+        data = pa.py_buffer(np.ascontiguousarray(values).view(np.uint8))
+        cells = pa.Array.from_buffers(pa.binary(values.itemsize), len(values), [None, data])
+        codes, distinct = _arrow_codes(pa.chunked_array([cells]))
+        return codes, np.frombuffer(b"".join(distinct), values.dtype).tolist()
+    if isinstance(values, pd.arrays.ArrowExtensionArray) and values.dtype.kind in "OU":
+        return _arrow_codes(pa.chunked_array(values.__arrow_array__()))
+    if isinstance(values, np.ndarray) and values.dtype.kind == "T":
+        values = values.astype(object)
+    elif isinstance(values, np.ndarray) and values.dtype.kind in "mM":
+        values = pd.Series(values).array
+    elif isinstance(values, np.ndarray) and values.dtype == object and len(values) > 10_000:
+        # A long column mostly repeats a few objects, and addresses hash far faster than text.
+        addresses = np.frombuffer(values.tobytes(), np.intp)
+        if len(pd.unique(addresses[:: len(values) // 1000])) < 500:
+            same, distinct = _arrow_codes(pa.chunked_array([addresses]))
+            example = np.empty(len(distinct), np.intp)
+            example[same] = np.arange(len(same))
+            codes, found = pd.factorize(values[example])
+            return codes.astype(np.int32).take(same), found.tolist()
+    codes, found = pd.factorize(values)
+    return codes, found.tolist()
+
+
+def _arrow_codes(cells: pa.ChunkedArray) -> tuple[Integers, list[Any]]:
+    def encoded(rows: slice) -> Any:
+        return cells[rows].combine_chunks().dictionary_encode()
+
+    parts = list(in_threads(encoded, row_blocks(len(cells), VECTOR_BLOCK)))
+    whole = pa.chunked_array(parts).unify_dictionaries().combine_chunks()
+    codes = whole.indices.fill_null(-1) if whole.null_count else whole.indices
+    return codes.to_numpy(), whole.dictionary.to_pylist()
+
+
+def _as_whole_numbers(labels: Labels) -> Labels:
+    """Read 1.0 as the class 1."""
+    names: Sequence[Any] = labels.classes
+    known = [k for k, name in enumerate(names) if name == name]  # Arrow tells NaN from null
+    if len(known) < len(names):
+        return _as_whole_numbers(labels.only(known))
+    floats = np.array([name for name in names if isinstance(name, float | np.floating)])
+    if np.isinf(floats).any():
+        raise SoftcmpError(
+            f"{labels.argument} has an infinite label. Use NaN or None for a missing one."
+        )
+    whole = len(floats) and (floats == np.rint(floats)).all()
+    return replace(labels, classes=[int(name) for name in names]) if whole else labels
+
+
+def plausible(labels: Labels) -> Labels:
+    """Refuse probabilities, measurements and rows of memberships in place of labels."""
+    names: Sequence[Any] = labels.classes
+    if labels.declared or isinstance(names, range) or not names:
+        return labels
+    if isinstance(names[0], tuple) and any(_are_shares(name) for name in names):
+        raise SoftcmpError(
+            f"{labels.argument} holds tuples of fractions ({some(names, 2)}), which look like "
+            "memberships, not labels. Give them as the rows of a 2-D array or frame."
+        )
+    if not _all_numbers(names) or all(name % 1 == 0 for name in names):
+        return labels
+    if min(names) >= 0 and max(names) <= 1:
+        raise SoftcmpError(
+            f"{labels.argument} looks like a vector of probabilities ({some(names, 3)}), not "
+            "labels. Give a column for each class: for two classes, np.column_stack([1 - p, p])."
+        )
+    if len(names) > min(MOST_FRACTIONAL_CLASSES, (len(labels) + 1) / 2):
+        raise SoftcmpError(
+            f"{labels.argument} looks like measurements, not labels: it has {len(names):,} "
+            f"different numbers ({some(names, 3)}). If they do name classes, pass them as text "
+            "or as a pandas Categorical."
+        )
+    return labels
+
+
+def _all_numbers(names: Iterable[Any]) -> bool:
+    return all(isinstance(name, int | float | np.number) for name in names)
+
+
+def _are_shares(name: Any) -> bool:
+    return isinstance(name, tuple) and _all_numbers(name) and any(0 < part < 1 for part in name)
