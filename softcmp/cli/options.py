@@ -1,13 +1,12 @@
 """Options that commands share, and their values as the library takes them."""
 
-import csv
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
-from softcmp.files.options import KINDS, LETTER_CASES, SIDES, ReadOptions
+from softcmp.files.options import KINDS, LETTER_CASES, SIDES, ReadOptions, split_names
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]  # a command's options, by name
@@ -22,18 +21,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return decorate
 
 
-def _split(values: Iterable[str]) -> tuple[str, ...]:
-    """Split as CSV, so that double quotes keep a name with a comma whole."""
-    rows = csv.reader((value.replace("\n", " ") for value in values), skipinitialspace=True)
-    return tuple(name.strip() for row in rows for name in row if name.strip())
-
-
 def list_option(*names: str, help: str, metavar: str = "A,B") -> Callable[[Command], Command]:
     """Declare an option that takes names with commas between them, and may be repeated."""
     return click.option(
         *names,
         multiple=True,
-        callback=lambda _, __, values: _split(values),
+        callback=lambda _, __, values: split_names(values),
         metavar=metavar,
         help=help,
     )
@@ -57,7 +50,11 @@ def layout_options(side: str = "") -> Callable[[Command], Command]:
 def _table_options(side: str = "") -> Callable[[Command], Command]:
     prefix, only = (f"--{side}-", f" For the {side} alone.") if side else ("--", "")
     return _together(
-        click.option(f"{prefix}id-column", metavar="NAME", help=f"The ids, or 'none'.{only}"),
+        click.option(
+            f"{prefix}id-column",
+            metavar="NAME",
+            help=f"The ids: a column, several as A,B, or 'none'.{only}",
+        ),
         click.option(
             f"{prefix}header/{prefix}no-header",
             default=None,
@@ -174,7 +171,7 @@ def read_options(given: Given, side: str = "") -> ReadOptions:
         if given.get(key) not in (None, ())
     }
     if given["missing"] is not None:
-        chosen["missing"] = _split([given["missing"]])
+        chosen["missing"] = split_names([given["missing"]])
     amounts = tuple(given[key] for key in ("weights", "counts") if given.get(key))
     groups = tuple(dict.fromkeys(given[key] for key in ("by", "groups") if given.get(key)))
     return ReadOptions(**chosen, number_columns=amounts, text_columns=groups)

@@ -81,13 +81,13 @@ def row_blocks(
     }
     classes = class_names(layout.memberships, file)
     _refuse_repeats([column.title for column in layout.labels], file)
-    texts = {layout.ids, *names}
+    texts = {*layout.key, *names}
     for batch in grid.batches([column for column in numeric if column not in texts]):
         if layout.ids or not keep_blank:
             batch = _without_blank_rows(batch, layout.ids)
         if not (length := len(batch.columns[0])):
             continue
-        index = _ids(batch, layout.ids) if layout.ids else pd.RangeIndex(length)
+        index = _key(batch, layout.key) if layout.ids else pd.RangeIndex(length)
         values = np.empty((len(numeric), length))
         for row, column in zip(values, numeric, strict=True):
             row[:] = _numbers(batch, column, grid)
@@ -187,6 +187,16 @@ def _without_blank_rows(batch: Batch, ids: Column | None) -> Batch:
             return batch
     kept = np.flatnonzero(~blank)
     return Batch([each.take(kept) for each in batch.columns], lambda row: batch.place(kept[row]))
+
+
+def _key(batch: Batch, columns: Sequence[Column]) -> pd.Index:
+    """Give the ids. Those of several columns are joined into one text, such as "north, 7"."""
+    parts = [_ids(batch, column) for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    text = pc.binary_join_element_wise(*(pa.array(each).cast(pa.string()) for each in parts), ", ")
+    name = ", ".join(column.title for column in columns)
+    return pd.Index(pd.array(text, dtype="string[pyarrow]"), name=name)
 
 
 def _ids(batch: Batch, column: Column) -> pd.Index:

@@ -16,6 +16,11 @@ FORMULA = r"'*[=+\-@\t\r]"
 _GUARDED = f"^'({FORMULA})"
 _NUMBER = r"(?i)^[+-]?(([0-9]+{0}?[0-9]*|{0}[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan) ?%?$"
 NUMBER = {mark: re.compile(_NUMBER.format(re.escape(mark))) for mark in ".,"}
+#: What spreadsheets write for a formula that failed.
+ERROR_CELLS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#ERROR!", "#NV", "#N/D", "#N/B", "#WERT!", "#BEZUG!", "#VALEUR!", "#¡VALOR!", "#¡DIV/0!"),
+)
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 

@@ -1,20 +1,25 @@
 """Parquet, Feather and .npy files as sources."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import as_text
 from softcmp.files.source import BATCH_CELLS, Batch, Request, Source, head_length
 
 Columns = list[pa.Array]
+
+_UNNAMED = re.compile(r"__index_level_\d+__|__null_dask_index__")
 
 
 def open_arrow(path: Path, name: str, file_format: str) -> Source:
@@ -28,29 +33,60 @@ def open_arrow(path: Path, name: str, file_format: str) -> Source:
             dataset = pyarrow.dataset.dataset(
                 files, format=file_format, partitioning="hive", partition_base_dir=str(path)
             )
-    stored = dataset.schema.names
-    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
-    order = sorted(range(len(stored)), key=lambda i: stored[i] not in index)
-    unnamed = ("__index_level_0__", "__null_dask_index__")
-    names = ["" if stored[i] in unnamed else stored[i] for i in order]
-    if not names:
+    if not (stored := dataset.schema.names):
         raise SoftcmpError(f"{name} holds no Parquet or Feather data.")
-
+    index = (dataset.schema.pandas_metadata or {}).get("index_columns", [])
     with _damage_reported(name):
         groups = [
             group for file in dataset.get_fragments() for group in _groups(file, dataset.schema)
         ]
+        levels = [stored.index(level) for level in index if level in stored]
+        order = [*levels, *(i for i in range(len(stored)) if i not in levels)]
+        if len(levels) == 1 < len(stored) and _starts_anew(dataset, stored[levels[0]]):
+            levels, order = [], order[1:]
     ends = list(accumulate((length for length, _ in groups), initial=0))
+    fields = [dataset.schema.field(i) for i in order]
+    names = ["" if _UNNAMED.fullmatch(f.name) or _is_odd(f.type) else f.name for f in fields]
+    ranges = _stored_ranges(index, ends[-1])
+    names = [*ranges, *names]
 
     def batches(rows: int, span: range) -> Iterator[Columns]:
         for (length, read), start in zip(groups, ends, strict=False):
             for columns in read(rows) if start < span.stop and start + length > span.start else ():
                 wanted = slice(max(span.start - start, 0), max(span.stop - start, 0))
+                ids = [each[start : start + len(columns[0])][wanted] for each in ranges.values()]
                 start += len(columns[0])
                 if len(columns[0][wanted]):
-                    yield _flattened([columns[i][wanted] for i in order])
+                    yield [
+                        *(pa.array(np.arange(each.start, each.stop, each.step)) for each in ids),
+                        *_flattened([columns[i][wanted] for i in order]),
+                    ]
 
-    return _source(name, names, len(names), ends, batches)
+    source = _source(name, names, len(names), ends, batches)
+    return replace(source, index_levels=len(levels) + len(ranges))
+
+
+def _stored_ranges(index: list[Any], length: int) -> dict[str, range]:
+    """Give by its name a RangeIndex that is not the default. pandas stores only its ends."""
+    ranges = {
+        str(level["name"] or ""): range(level["start"], level["stop"], level["step"])
+        for level in index
+        if isinstance(level, dict)
+    }
+    return {
+        n: ids for n, ids in ranges.items() if len(ids) == length and (n or ids != range(length))
+    }
+
+
+def _starts_anew(dataset: Any, level: str) -> bool:
+    """Tell whether an index only numbers the rows within each file of a folder, as Dask's does."""
+    if not _UNNAMED.fullmatch(level) or not pa.types.is_integer(dataset.schema.field(level).type):
+        return False
+    files = list(islice((file for file in dataset.get_fragments() if file.count_rows()), 2))
+    if len(files) < 2:
+        return False
+    first, second = (file.to_table(dataset.schema, columns=[level])[level] for file in files)
+    return bool(pc.any(pc.is_in(second, first.combine_chunks())).as_py())
 
 
 def _groups(file: Any, schema: pa.Schema) -> list[tuple[int, Callable[[int], Iterator[Columns]]]]:
@@ -84,13 +120,14 @@ def _groups(file: Any, schema: pa.Schema) -> list[tuple[int, Callable[[int], Ite
     return [(metadata.row_group(k).num_rows, partial(read, k)) for k in groups]
 
 
+def _is_odd(kind: pa.DataType) -> bool:
+    """Tell nested and binary columns, such as geometries, which hold no classes."""
+    tests = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
+    return any(test(kind) for test in tests)
+
+
 def _flattened(columns: Columns) -> Columns:
-    """Blank out nested and binary columns, such as geometries, which hold no classes."""
-    odd = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
-    return [
-        pa.nulls(len(column), pa.string()) if any(test(column.type) for test in odd) else column
-        for column in columns
-    ]
+    return [pa.nulls(len(each), pa.string()) if _is_odd(each.type) else each for each in columns]
 
 
 def open_npy(path: Path, name: str) -> Source:

@@ -19,7 +19,7 @@ def _words(words: str) -> frozenset[str]:
 
 
 ID_WORDS = _words(
-    "id ids fid objectid uid uuid key index row rowname rownames plot site sample name obs "
+    "id ids fid iid oid objectid uid uuid key index row rowname rownames plot site sample name obs "
     "observation releve relevé quadrat point pixel cell barcode individual ind subject item"
 )
 LABEL_WORDS = _words(
@@ -94,14 +94,19 @@ class Column:
 
     @cached_property
     def counts_rows(self) -> bool:
-        """Whether it runs 0, 1, 2, ... or 1, 2, 3, ..."""
-        steps = self.values - np.arange(len(self.values))
+        """Whether it starts 0, 1, 2, ... or 1, 2, 3, ..."""
+        steps = (self.values - np.arange(len(self.values)))[:200]
         return bool((steps == 0).all() or (steps == 1).all())
 
     @property
     def unnamed(self) -> bool:
         """Whether the header leaves it without a name, as it does row names."""
         return self.name is not None and bool(_UNNAMED.fullmatch(self.name))
+
+    @property
+    def key(self) -> str | None:
+        """What it is known by in another file: its name in any case."""
+        return "" if self.unnamed else self.name and self.name.casefold()
 
     @cached_property
     def words(self) -> list[str]:

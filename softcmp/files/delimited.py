@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import math
+import re
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import IO, NamedTuple
 
 import charset_normalizer
@@ -24,6 +25,7 @@ from softcmp.errors import SoftcmpError
 from softcmp.files.options import SEPARATORS, ReadOptions
 from softcmp.files.separators import find_separator
 from softcmp.files.source import (
+    DIRECTIVE,
     Batch,
     Request,
     Row,
@@ -38,6 +40,7 @@ CHUNK_BYTES = 2 << 20
 MAX_LINE_BYTES = 16 << 20
 _HEAD_BYTES = 32 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_COMMENT = re.compile(rb"#[ #\n]|" + DIRECTIVE.pattern.encode())
 
 Opener = Callable[[], IO[bytes]]
 
@@ -52,7 +55,7 @@ class _Chunk(NamedTuple):
 
 def open_delimited(opener: Opener, name: str, options: ReadOptions) -> Source:
     """Open delimited text in any of the usual encodings and dialects."""
-    text = _Text(opener, name, options.encoding or _encoding(opener, name))
+    text = _Text(opener, name, options.encoding)
     with closing(text.chunks()) as chunks:  # type: ignore[type-var]
         first = next(chunks, None)
         if first is None:
@@ -78,9 +81,7 @@ def open_delimited(opener: Opener, name: str, options: ReadOptions) -> Source:
     return Source(name, head, complete, read, separator=separator)
 
 
-def _encoding(opener: Opener, name: str) -> str:
-    with opener() as stream:
-        sample = _read(stream, CHUNK_BYTES, name)
+def _encoding(sample: bytes, name: str) -> str:
     if len(sample) == CHUNK_BYTES:  # end between characters, in UTF-8 and UTF-16 alike
         ends = range(CHUNK_BYTES - 2, 0, -2)
         sample = sample[: next((end for end in ends if sample[end] < 0x80), 0)]
@@ -110,13 +111,13 @@ def _count(data: bytes, character: str) -> int:
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Text:
     opener: Opener
     name: str
-    encoding: str
+    encoding: str | None  # unknown for as long as the text is ASCII
 
-    def chunks(self) -> Iterator[_Chunk]:
+    def chunks(self, *, blank_end: bool = False) -> Iterator[_Chunk]:
         """Cut the text at line ends that are outside quotes, leaving off blank lines at its end."""
         line, rest = 1, b""
         for block in self._blocks():
@@ -144,32 +145,43 @@ class _Text:
             else:
                 rest = data
         if filled := _filled_length(rest):
-            rest = rest[:filled] + rest[filled:].partition(b"\n")[0] + b"\n"
+            end_of_text = rest.removesuffix(b"\n")[filled:]
+            rest = rest[:filled] + (end_of_text if blank_end else end_of_text.partition(b"\n")[0])
+            rest += b"\n"
             yield _Chunk(rest, line, _count(rest, '"') % 2 == 1)
 
     def _blocks(self) -> Iterator[bytes]:
         """Yield the file in UTF-8 with no mark and with line feeds for line ends."""
+        skip = codecs.BOM_UTF8
+        with self.opener() as stream:
+            for block in self._in_utf8(iter(partial(_read, stream, CHUNK_BYTES, self.name), b"")):
+                block = block.removeprefix(skip)
+                skip = b"\n" if block.endswith(b"\r") else b""
+                if b"\r" in block:
+                    block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                yield block
+
+    def _in_utf8(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        while self.encoding is None:
+            if not (block := next(blocks, b"")):
+                return
+            if block.isascii():
+                yield block
+            else:
+                self.encoding, blocks = _encoding(block, self.name), chain([block], blocks)
         try:
             "".encode(self.encoding)
-            codec = codecs.lookup(self.encoding)
+            codec = codecs.lookup(self.encoding).name
         except LookupError:
             raise SoftcmpError(f"encoding= got {self.encoding!r}, which is unknown.") from None
-        with self.opener() as stream:
-            blocks = iter(partial(_read, stream, CHUNK_BYTES, self.name), b"")
-            if codec.name != "utf-8":
-                blocks = (text.encode() for text in codecs.iterdecode(blocks, codec.name))
-            skip = codecs.BOM_UTF8
-            try:
-                for block in blocks:
-                    block = block.removeprefix(skip)
-                    skip = b"\n" if block.endswith(b"\r") else b""
-                    if b"\r" in block:
-                        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                    yield block
-            except UnicodeError:
-                raise SoftcmpError(
-                    f"{self.name} is cut off, or is not in {codec.name}. Give its encoding=."
-                ) from None
+        if codec != "utf-8":
+            blocks = (text.encode() for text in codecs.iterdecode(blocks, codec))
+        try:
+            yield from blocks
+        except UnicodeError:
+            raise SoftcmpError(
+                f"{self.name} is cut off, or is not in {codec}. Give its encoding=."
+            ) from None
 
 
 def _filled_length(data: bytes) -> int:
@@ -218,7 +230,7 @@ def _batches(text: _Text, separator: str, lines: list[int], request: Request) ->
     workers = thread_count()
     with ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[Batch]] = deque()
-        for chunk in text.chunks():
+        for chunk in text.chunks(blank_end=request.blank_end):
             if (above := first_line - chunk.line) > 0:
                 *skipped, data = chunk.data.split(b"\n", above)
                 chunk = _Chunk(data, chunk.line + len(skipped), _count(data, '"') % 2 == 1)
@@ -252,7 +264,7 @@ def _parse(chunk: _Chunk, separator: str, name: str, request: Request) -> Batch:
 def _is_plain(chunk: _Chunk, separator: str) -> bool:
     """Tell whether Arrow splits these lines as `_rows` does."""
     data = chunk.data
-    if chunk.open_quote or (b"#" in data and (b"# " in data or b"##" in data or b"#\n" in data)):
+    if chunk.open_quote or (b"#" in data and _COMMENT.search(data)):
         return False
     if separator == " ":
         return not any(run in data for run in (b"  ", b"\t", b" \n", b"\n "))

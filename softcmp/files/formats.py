@@ -20,6 +20,7 @@ from softcmp.files.workbook import open_workbook
 
 FilePath = str | os.PathLike[str]
 
+TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _GZIP_RATIO = 4  # usual for tables
 
 
@@ -66,6 +67,10 @@ def _open_file(file: Path, name: str, options: ReadOptions) -> Source:
         return open_arrow(file, name, "feather")
     if start.startswith(b"\x93NUMPY"):
         return open_npy(file, name)
+    if start.startswith(TIFF):
+        raise SoftcmpError(
+            f"{name} is a raster, not a table. Give it to compare_files or `softcmp compare`."
+        )
     size = file.stat().st_size
     if start.startswith(b"\x1f\x8b"):
         size *= _GZIP_RATIO

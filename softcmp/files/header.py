@@ -10,7 +10,7 @@ from statistics import median_high
 import numpy as np
 
 from softcmp.errors import SoftcmpError
-from softcmp.files.cells import NUMBER, parse_number, unguarded
+from softcmp.files.cells import ERROR_CELLS, NUMBER, parse_number, unguarded
 from softcmp.files.columns import (
     ID_WORDS,
     LABEL_WORDS,
@@ -20,8 +20,9 @@ from softcmp.files.columns import (
     row_total,
     words_of,
 )
+from softcmp.files.late_values import with_late_values
 from softcmp.files.options import ReadOptions
-from softcmp.files.source import Batch, Request, Row, Source, is_comment, reach
+from softcmp.files.source import DIRECTIVE, Batch, Request, Row, Source, is_comment, reach
 
 _HEADER_WORDS = ID_WORDS | LABEL_WORDS | MEASURE_WORDS | {"x", "y"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -57,14 +58,20 @@ _EITHER = FirstRow((True, False), even=True)
 
 def find_grids(source: Source, options: ReadOptions) -> tuple[list[Grid], bool]:
     """Give each way to read the first row, the likelier first, and whether they are even."""
+    missing = (*options.missing, *ERROR_CELLS)
     filled = [row for row in source.head if reach(row) and not is_comment(row)]
+    sample = filled[len(filled) // 3 :] or source.head or [[]]
+    width = max(Counter(map(len, sample)).most_common(1)[0][0], 1)
+    head = with_late_values(source, width, missing)
+    filled += head[len(source.head) :]
     if not filled:
         raise SoftcmpError(f"{source.name} is empty.")
-    width = Counter(map(len, filled[len(filled) // 3 :])).most_common(1)[0][0]
-    look = _Look(source.head, width, options.decimal or _decimal(source, filled), options.missing)
+    look = _Look(head, width, options.decimal or _decimal(source, filled), missing)
     if source.header is not None:
         return [look.grid(source, 0, source.head[0] if source.header else None)], False
 
+    if not any(map(reach, source.head)):
+        return [look.grid(source, 0, None)], False
     top = look.top()
     if options.header is not False and (named := look.names_above(top)):
         return [look.grid(source, *named)], False
@@ -94,7 +101,7 @@ def either_way(grid: Grid) -> SoftcmpError:
 
 def _decimal(source: Source, rows: list[Row]) -> str:
     """Choose the decimal mark by the numbers that cannot be thousands, as 1,234 can."""
-    cells = [cell for row in rows[:500] for cell in row[:50] if len(cell) < 400]
+    cells = [cell for row in rows[:400] + rows[400:][-100:] for cell in row[:50] if len(cell) < 400]
     marked = {m: [c for c in cells if m in c and NUMBER[m].match(c)] for m in ".,"}
     sure = {m: sum(not _THOUSANDS.fullmatch(cell) for cell in marked[m]) for m in ".,"}
     if source.separator == ";" and marked["."] and not sure["."] and not sure[","]:
@@ -184,6 +191,8 @@ class _Look:
     def names_above(self, top: int) -> tuple[int, Row] | None:
         """Find a header that is one field short, as R writes it, or a comment, as NumPy does."""
         row = self.head[top - 1] if top else []
+        if row and DIRECTIVE.match(row[0]):
+            return None
         if is_comment(row):
             row = row[1:] if row[0] == "#" else [row[0].lstrip("# "), *row[1:]]
             fits = len(row) == self.width > 1 and not any(" " in name for name in row)
@@ -203,7 +212,9 @@ class _Look:
         row = self.head[top] + [""] * self.width
         if not (below := self.below(top)):
             return _DATA if parse_number(row[0], self.decimal) is not None else _HEADER
-        columns = [column for column in self.columns(below[:500]) if column.filled]
+        columns = [
+            column for column in self.columns(below[:400] + below[400:][-100:]) if column.filled
+        ]
         pairs = [(row[column.position], column) for column in columns]
         if [bool(cell) for cell, _ in pairs] == [False] + [True] * max(len(pairs) - 1, 1) and (
             columns[0].distinct == 1 and not columns[0].fractional

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from softcmp.errors import SoftcmpError, some
-from softcmp.files.columns import Column, matching, matrix_of, pick
+from softcmp.files.columns import ID_WORDS, Column, matching, matrix_of, pick
 from softcmp.files.header import Grid
 from softcmp.files.id_columns import ENOUGH_ROWS, coordinate_pair, find_ids, without_row_numbers
 from softcmp.files.long_tables import find_long, stated_long
@@ -13,6 +13,7 @@ from softcmp.files.membership_columns import (
     families,
     find_memberships,
     is_transposed,
+    without_row_maximum,
 )
 from softcmp.files.options import ReadOptions
 
@@ -22,12 +23,19 @@ class Layout:
     """The part that each column plays."""
 
     kind: str
-    ids: Column | None  # in a transposed matrix, the classes' names
+    ids: Column | None = None  # in a transposed matrix, the classes' names
     labels: Sequence[Column] = ()  # in a long table, the one column of classes
     memberships: Sequence[Column] = ()
     numbers: dict[str, Column] = field(default_factory=dict)
     texts: dict[str, Column] = field(default_factory=dict)
     guessed: bool = False  # nobody said that the label columns hold labels
+    more_ids: Sequence[Column] = ()  # the rest of a key of several columns
+    spare_ids: Sequence[Column] = ()  # could name the rows too, if another file goes by them
+
+    @property
+    def key(self) -> list[Column]:
+        """All the columns that make up the ids."""
+        return [self.ids, *self.more_ids] if self.ids else []
 
 
 def find_layout(grid: Grid, options: ReadOptions) -> Layout:
@@ -55,7 +63,7 @@ def _indispensable(grid: Grid, columns: list[Column], options: ReadOptions) -> s
         layout = _find_layout(grid, columns, options)
     except SoftcmpError:
         return set()
-    ids = [layout.ids] if layout.ids and layout.ids.distinct == 1 else []
+    ids = layout.key if layout.more_ids or (layout.ids and layout.ids.distinct == 1) else []
     return {*ids, *(layout.labels if len(layout.labels) == 1 else ())}
 
 
@@ -69,7 +77,8 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     file, kind = grid.source.name, options.kind
     chosen = pick(grid.columns, options.column, "column", file)
     classes = pick(grid.columns, options.classes, "classes", file)
-    columns = [c for c in columns if c.filled and not c.says_note]
+    stated = {*chosen, *classes}
+    columns = [c for c in columns if (c.filled and not c.says_note) or c in stated]
     long = None
     if kind == "long":
         long = stated_long(chosen or without_row_numbers(columns), file)
@@ -78,31 +87,47 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     if long:
         return Layout("long", long.ids, labels=[long.classes], memberships=[long.memberships])
 
-    stated = {*chosen, *classes}
     ids = find_ids(grid, [c for c in columns if c not in stated], options, columns)
+    named = {*ids.columns, *ids.spare}
+    rest = [c for c in without_row_numbers(columns) if c not in named and not _is_idle_id(c)]
+    layout = _layout_of(grid, rest, chosen, classes, kind)
+    return replace(layout, ids=ids.first, more_ids=ids.columns[1:], spare_ids=ids.spare)
+
+
+def _is_idle_id(column: Column) -> bool:
+    """Tell an id with one value throughout, such as a family id of 0, from an empty class."""
+    named = column.says_id and column.words[-1] in ID_WORDS and column.words[-1].endswith("id")
+    return named and len(set(column.filled)) == 1
+
+
+def _layout_of(
+    grid: Grid, rest: list[Column], chosen: list[Column], classes: list[Column], kind: str | None
+) -> Layout:
+    """Find the labels or memberships among the columns that are no ids."""
+    file = grid.source.name
     if chosen:
-        return Layout("labels", ids, labels=chosen)
+        return Layout("labels", labels=chosen)
     if len(classes) == 1:
         raise SoftcmpError(
             f"classes= matches only {classes[0].title!r} in {file}, but memberships need a column "
             "for each class. For labels, give column=."
         )
     if classes:
-        return Layout(kind or "memberships", ids, memberships=classes)
-    rest = [c for c in without_row_numbers(columns) if c is not ids]
+        return Layout(kind or "memberships", memberships=classes)
     numeric = [column for column in rest if column.numeric]
     if kind == "transposed" or (
         kind != "labels" and grid.source.complete and numeric == rest and is_transposed(numeric)
     ):
-        return Layout("transposed", ids, memberships=rest)
+        return Layout("transposed", memberships=rest)
+    numeric = without_row_maximum(numeric)
     if kind != "labels" and (found := find_memberships(numeric, file)):
-        return Layout("memberships", ids, memberships=_with_empty(found, grid))
+        return Layout("memberships", memberships=_with_empty(found, grid))
 
     labels = _label_columns(rest)
     if kind == "labels":
         labels = labels or [c for c in rest if not c.says_measure]
     elif found := _unscaled_memberships(numeric, labels, stated=kind is not None):
-        return Layout("memberships", ids, memberships=found)
+        return Layout("memberships", memberships=found)
     elif _look_like_abundances(labels):
         raise SoftcmpError(
             f"{file} holds whole numbers that are mostly 0, like abundances, and its rows do not "
@@ -111,14 +136,15 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
         )
     if not labels or kind == "memberships":
         raise _nothing_found(rest, kind, file)
-    return Layout("labels", ids, labels=labels, guessed=kind is None)
+    return Layout("labels", labels=labels, guessed=kind is None)
 
 
 def label_columns_beside(grid: Grid, layout: Layout) -> list[Column]:
     """Find the label columns that stand beside a file's memberships."""
-    taken = {layout.ids, *layout.memberships, *layout.numbers.values(), *layout.texts.values()}
+    taken = {*layout.key, *layout.spare_ids, *layout.memberships}
+    taken |= {*layout.numbers.values(), *layout.texts.values()}
     rest = [c for c in without_row_numbers(grid.columns) if c.filled and c not in taken]
-    return _label_columns(rest)
+    return _label_columns([column for column in rest if not _is_idle_id(column)])
 
 
 def _with_empty(found: list[Column], grid: Grid) -> list[Column]:
@@ -130,6 +156,8 @@ def _with_empty(found: list[Column], grid: Grid) -> list[Column]:
 def _label_columns(columns: Sequence[Column]) -> list[Column]:
     coordinates = coordinate_pair(columns)
     found = [c for c in columns if c not in coordinates and _could_be_labels(c)]
+    if any(column.says_label for column in found):  # beside which site_id only groups the rows
+        found = [c for c in found if not (c.says_id and c.words[-1] in ("id", "fid"))]
     # Beside plainer labels, whole numbers of many values are more likely a measurement.
     return [
         c

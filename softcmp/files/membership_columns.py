@@ -42,6 +42,18 @@ def find_memberships(columns: Sequence[Column], file: str) -> list[Column]:
     return list(best)
 
 
+def without_row_maximum(columns: list[Column]) -> list[Column]:
+    """Leave out a column that only repeats the largest of its siblings, which add up without it."""
+    for family in families(columns):
+        values = np.nan_to_num(matrix_of(family))
+        for k in np.flatnonzero((values == values.max(axis=1, keepdims=True)).all(axis=0))[-1:]:
+            others = np.delete(values, k, axis=1)
+            repeats = len(family) > 2 and (others.max(axis=1) == values[:, k]).all()
+            if repeats and row_total(others)[1] < row_total(values)[1]:
+                return [column for column in columns if column is not family[k]]
+    return columns
+
+
 def families(columns: Sequence[Column]) -> list[tuple[Column, ...]]:
     """Group the columns whose names share a stem."""
     by_stem = defaultdict(list)

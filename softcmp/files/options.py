@@ -1,7 +1,8 @@
 """What a user can tell the reader. Whatever is left unsaid is worked out from the file."""
 
+import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -45,6 +46,9 @@ class ReadOptions:
         for key, value in keywords.items():
             if key in ("column", "classes", "missing"):
                 keywords[key] = as_texts(value)
+            elif key == "id_column" and isinstance(value, list | tuple):
+                names = [str(name).replace('"', '""') for name in value]
+                keywords[key] = ",".join(f'"{name}"' for name in names)
             elif key in ("id_column", "sheet") and value is not None:
                 keywords[key] = str(value)
         return cls(**keywords)
@@ -68,6 +72,12 @@ def as_texts(given: str | int | Sequence[str | int] | None) -> tuple[str, ...]:
     if given is None:
         return ()
     return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))
+
+
+def split_names(values: Iterable[str]) -> tuple[str, ...]:
+    """Split as CSV, so that double quotes keep a name with a comma whole."""
+    rows = csv.reader((value.replace("\n", " ") for value in values), skipinitialspace=True)
+    return tuple(name.strip() for row in rows for name in row if name.strip())
 
 
 @contextmanager

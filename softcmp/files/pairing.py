@@ -20,9 +20,20 @@ def settle(files: Sequence[ClassificationFile], length: Callable[[Reading], int]
         likeliest = [file.reading() for file in files]
         if len(set(map(length, likeliest))) == 1:
             return likeliest
+    found = _of_one_length(files, [list(_readings(file)) for file in files], length)
+    if not found and not any(file.even for file in files):
+        found = _of_one_length(files, [_with_either_end(file.reading()) for file in files], length)
+    return found or [file.reading() for file in files]
+
+
+def _of_one_length(
+    files: Sequence[ClassificationFile],
+    readings: Sequence[Sequence[Reading]],
+    length: Callable[[Reading], int],
+) -> list[Reading] | None:
     choices: list[dict[int, list[Reading]]] = [{} for _ in files]
-    for file, by_length in zip(files, choices, strict=True):
-        for reading in _readings(file):
+    for possible, by_length in zip(readings, choices, strict=True):
+        for reading in possible:
             by_length.setdefault(length(reading), []).append(reading)
     shared = [n for n in choices[0] if all(n in by_length for by_length in choices)]
     # A file that is sure of its first row vouches for the length of the others.
@@ -31,9 +42,13 @@ def settle(files: Sequence[ClassificationFile], length: Callable[[Reading], int]
         shared = [n for n in shared if n == length(sure)]
     if len(shared) == 1:
         found = [by_length[shared[0]] for by_length in choices]
-        if all(len({each.grid.header for each in readings}) == 1 for readings in found):
-            return [readings[0] for readings in found]
-    return [file.reading() for file in files]
+        if all(len({each.grid.header for each in alike}) == 1 for alike in found):
+            return [alike[0] for alike in found]
+    return None
+
+
+def _with_either_end(reading: Reading) -> list[Reading]:
+    return [reading, reading.with_blank_end()] if len(reading.grid.columns) == 1 else [reading]
 
 
 def _readings(file: ClassificationFile) -> Iterator[Reading]:
@@ -67,7 +82,7 @@ def ids_to_align(
 def _are_row_numbers(reading: Reading, index: pd.Index) -> bool:
     """Tell whether a file's ids are only the row numbers that R and pandas write."""
     ids = reading.layout.ids
-    if ids is None or not ids.unnamed or not ids.counts_rows:
+    if ids is None or reading.layout.more_ids or not ids.unnamed or not ids.counts_rows:
         return False
     wide = reading.layout.kind in ("labels", "memberships")
     return wide and index.dtype.kind == "i" and bool((np.diff(index) == 1).all())

@@ -9,6 +9,7 @@ import pandas as pd
 
 from softcmp.errors import SoftcmpError, some
 from softcmp.files.blocks import Block, joined, row_blocks
+from softcmp.files.footers import refusing_footer
 from softcmp.files.formats import FilePath, open_source
 from softcmp.files.header import Grid, either_way, find_grids
 from softcmp.files.layout import Layout, find_layout, label_columns_beside
@@ -51,8 +52,15 @@ class Reading:
             yield from_transposed(joined(list(blocks)))
         elif self.layout.kind == "long":
             yield from_long(joined(list(blocks)), self.name)
+        elif self.layout.kind != "numbers" and self.layout.ids and not grid.source.ends:
+            yield from refusing_footer(blocks, self.name)
         else:
             yield from blocks
+
+    def with_blank_end(self) -> "Reading":
+        """Take the blank lines that end a single column for missing values."""
+        request = self.grid.request._replace(blank_end=True)
+        return replace(self, grid=replace(self.grid, request=request))
 
     @cached_property
     def whole(self) -> Block:
@@ -76,7 +84,7 @@ class Reading:
         if layout.kind == "transposed":
             ids = "transposed"
         elif layout.ids:
-            ids = f"ids from {_titles([layout.ids.title])}"
+            ids = f"ids from {_titles([column.title for column in layout.key])}"
         unit = "observation" if layout.kind in ("long", "transposed") else "row"
         parts = ["read in blocks" if rows is None else f"{rows:,} {unit}{'s' * (rows != 1)}"]
         parts += [f"{grid.titles} title line{'s' * (grid.titles > 1)} skipped"] * (grid.titles > 0)
@@ -87,7 +95,7 @@ class Reading:
             parts.append(f"labels in {_titles([column.title for column in layout.labels])}")
         if layout.memberships:
             parts.append(f"memberships in {classes:,} classes" if classes > 1 else "memberships")
-        used = {layout.ids, *layout.labels, *layout.memberships}
+        used = {*layout.key, *layout.labels, *layout.memberships}
         used |= {*layout.numbers.values(), *layout.texts.values()}
         unused = [column.title for column in grid.columns if column not in used and column.filled]
         aside = f"; not used: {_titles(unused)}" if unused else ""
@@ -139,7 +147,7 @@ def read_classification(
     column: str | int | Sequence[str | int] | None = None,
     classes: str | Sequence[str | int] | None = None,
     kind: str | None = None,
-    id_column: str | int | None = None,
+    id_column: str | int | Sequence[str | int] | None = None,
     header: bool | None = None,
     sheet: str | int | None = None,
     missing: str | Sequence[str] = "NA",
@@ -166,8 +174,8 @@ def read_classification(
     kind : {"labels", "memberships", "transposed", "long"}, optional
         What the file holds. The last two are memberships with a row for each class, and with a
         row for each pair of id and class.
-    id_column : str or int, optional
-        The column of ids, or ``"none"``.
+    id_column : str, int or sequence, optional
+        The column of ids, several that name the rows together, or ``"none"``.
     header : bool, optional
         Whether the first row names the columns.
     sheet : str or int, optional

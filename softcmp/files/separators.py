@@ -6,7 +6,7 @@ from collections import Counter
 from softcmp.errors import SoftcmpError
 from softcmp.files.cells import parse_number
 from softcmp.files.options import SEPARATORS
-from softcmp.files.source import Row
+from softcmp.files.source import DIRECTIVE, Row
 
 _LINE_CHARACTERS = 1000  # the start of a long line is enough
 
@@ -17,6 +17,7 @@ def find_separator(lines: list[str], name: str) -> str:
 
     lines = [line[:_LINE_CHARACTERS].strip(" ") for line in lines]
     lines = [line for line in lines if line and not line.startswith(("# ", "##"))]
+    lines = [line for line in lines if not DIRECTIVE.match(line)]
     sample = "\n".join(lines[len(lines) // 4 :][:40])  # below most titles
     dialect = clevercsv.Detector().detect(sample, list(SEPARATORS.values()), method="consistency")
     separator = (dialect and dialect.delimiter) or ","
@@ -35,6 +36,10 @@ def _spaces_separate(rows: list[Row], quoted: bool, name: str) -> bool:
     firsts = {row[0] for row in body}
     numbers = [parse_number(cell.replace(",", "."), ".") for cell in body[-1]]
     if quoted or None not in numbers or (numbers[-1] or 0) % 1 or len(firsts) == len(body) > 2:
+        return True
+    # Ids in any field show columns, since one column of labels would repeat its names.
+    ids = any(len({row[k] for row in body}) == len(body) > 2 for k in range(width - 1))
+    if ids and len(rows[0]) == width and (numbers[-1] is not None or len(body) >= 20):
         return True
     if len(body) < len(rows) - 1 or len(rows[0]) < width or len(firsts) == 1:
         return False

@@ -9,6 +9,7 @@ from softcmp.errors import SoftcmpError, some
 from softcmp.files.blocks import Block
 from softcmp.files.columns import words_of
 from softcmp.files.formats import open_source
+from softcmp.files.keys import on_shared_ids
 from softcmp.files.naming import Origin, short_names
 from softcmp.files.options import SIDES, ReadOptions, about
 from softcmp.files.pairing import settle
@@ -70,6 +71,8 @@ class OpenFiles:
                 with about(side := side_of(number, options)):
                     source = open_source(path, options[side], folder)
                     self.files.append(open_classifications(source, options[side]))
+            if all(each.id_column is None for each in options.values()):
+                self.files = on_shared_ids(self.files)
             return
         source = open_source(paths[0], options["reference"], folder)
         for side in SIDES[: len(set(options.values()))]:
@@ -101,7 +104,7 @@ class OpenFiles:
         return self.likeliest()
 
     def _is_first(self, reading: Reading) -> bool:
-        return any(reading.grid is each.grid for each in self.files[0].readings)
+        return reading.grid.source is self.files[0].readings[0].grid.source
 
     def _selection(self, readings: Sequence[Reading]) -> Selection:
         paths = [*self._paths] * (len(readings) if self.together else 1)

@@ -1,5 +1,6 @@
 """A file of any format as a grid of cells, and the limits on its size."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -14,6 +15,9 @@ HEAD_ROWS = 2_000
 BATCH_CELLS = 1_000_000
 
 Row = list[str]
+
+#: Comments with no space after the mark: QIIME's column types, and Orfeo's names of classes.
+DIRECTIVE = re.compile(r"#q2:|#\w+ labels \((?P<axis>rows|columns)\):")
 
 
 class Batch(NamedTuple):
@@ -32,6 +36,7 @@ class Request(NamedTuple):
     decimal: str = "."
     missing: tuple[str, ...] = ()
     span: range | None = None  # just these rows, of a source that knows its `ends`
+    blank_end: bool = False  # blank lines at the end of a text are rows too
 
 
 class Reader(Protocol):
@@ -53,6 +58,7 @@ class Source:
     separator: str | None = None
     cells: float = 0  # roughly how many there are, where the source is not in memory already
     ends: Sequence[int] = ()  # of its groups of rows, where reading can start at any of them
+    index_levels: int = 0  # how many of the first columns are a stored pandas index
 
     @property
     def rows(self) -> int | None:
@@ -82,7 +88,8 @@ def reach(row: Row) -> int:
 def is_comment(row: Row) -> bool:
     """Tell a comment from a row that starts with a name such as #1 or #FF0000."""
     first = row[0] if row else ""
-    return first == "#" or (first.startswith(("# ", "##")) and not first[2:].isdecimal())
+    marked = first.startswith(("# ", "##")) and not first[2:].isdecimal()
+    return first == "#" or marked or bool(DIRECTIVE.match(first))
 
 
 def batch_of_rows(rows: Sequence[Row], width: int, place: Callable[[int], str]) -> Batch:

@@ -1,6 +1,5 @@
 """Read a plain table of numbers: features, a scoring matrix, a ready-made confusion matrix."""
 
-import re
 from dataclasses import replace
 
 import pandas as pd
@@ -9,13 +8,13 @@ from softcmp.errors import SoftcmpError, some
 from softcmp.files.columns import Column, pick
 from softcmp.files.formats import FilePath, open_source
 from softcmp.files.header import Grid, either_way, find_grids
-from softcmp.files.id_columns import find_ids
+from softcmp.files.id_columns import Ids, find_ids
 from softcmp.files.layout import Layout
+from softcmp.files.margins import without_margins
 from softcmp.files.options import ReadOptions
 from softcmp.files.reading import Reading
-from softcmp.inputs.tables import adds_up, is_total, without_named_totals
-
-_RATE = re.compile(r"accuracy|precision|recall|omission|commission|class\.error", re.IGNORECASE)
+from softcmp.files.source import DIRECTIVE
+from softcmp.inputs.tables import is_total
 
 
 def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str]:
@@ -35,12 +34,14 @@ def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, st
         and (not column.numeric or column.says_id or column.unnamed or column.counts_rows)
     ]
     ids = find_ids(grid, free, options, filled)
-    numeric = [c for c in filled if c.numeric and c is not ids and not (c.unnamed and c in free)]
+    named = {*ids.columns, *ids.spare}
+    numeric = [c for c in filled if c.numeric and c not in named and not (c.unnamed and c in free)]
     frame = _read(grid, ids, chosen or numeric)
-    unused = [c.title for c in filled if c is not ids and c not in (chosen or numeric)]
+    unused = [c.title for c in filled if c not in (*ids.columns, *(chosen or numeric))]
+    key = ", ".join(column.title for column in ids.columns)
     return frame, (
         f"{grid.source.name}: {len(frame):,} rows, "
-        f"{f'ids from {ids.title}' if ids else 'no ids'}, numbers in {frame.shape[1]:,} columns"
+        f"{f'ids from {key}' if key else 'no ids'}, numbers in {frame.shape[1]:,} columns"
         + (f"; not used: {some(unused)}" if unused else "")
     )
 
@@ -52,10 +53,20 @@ def read_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str
     texts = [column for column in columns if column.filled and not column.numeric]
     first = texts[0] if len(texts) == 1 and len(texts[0].numbers) == 0 else columns[0]
     if options.id_column is not None:
-        names = find_ids(grid, columns, options, columns)
+        names = find_ids(grid, columns, options, columns).first
     else:
         names = first if not first.numeric or first.unnamed or _names_rows(columns) else None
-    frame = _read(grid, names, [column for column in columns if column is not names])
+    if names and columns[0].position < names.position and columns[0].counts_rows:
+        columns = columns[1:]  # row numbers before the names
+    frame = _read(grid, Ids([names] if names else []), [c for c in columns if c is not names])
+    if not names and (listed := _listed_names(grid)):
+        if tuple(map(len, listed)) != frame.shape:
+            raise SoftcmpError(
+                f"The comments of {grid.source.name} name {len(listed[0])} rows and "
+                f"{len(listed[1])} columns, but it has {len(frame)} and {frame.shape[1]}."
+            )
+        frame.index, frame.columns = map(pd.Index, listed)
+        return frame, f"{grid.source.name}: names from its comments"
     if names:
         frame.index = pd.Index([str(name) for name in frame.index], name=frame.index.name)
     elif grid.header and frame.shape[0] == frame.shape[1]:
@@ -70,13 +81,25 @@ def read_confusion_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.Data
     """Read a ready-made confusion matrix without its totals, and say in a line how."""
     frame, how = read_matrix(path, options)
     shape = frame.shape
-    frame = _without_totals(frame.fillna(0), str(path))
+    frame = without_margins(frame, str(path))
     totals = ", totals left out" * (frame.shape != shape)
     return frame, f"{how}, a table of {frame.shape[0]} by {frame.shape[1]}{totals}"
 
 
+def _listed_names(grid: Grid) -> list[list[str]]:
+    """Give the names of the rows and of the columns, where comments list them as Orfeo's do."""
+    listed = {
+        match["axis"]: [name for name in (row[0][match.end() :].strip(), *row[1:]) if name]
+        for row in grid.source.head
+        if row and (match := DIRECTIVE.match(row[0])) and match["axis"]
+    }
+    return [listed["rows"], listed["columns"]] if len(listed) == 2 else []
+
+
 def _grid(path: FilePath, options: ReadOptions) -> Grid:
     grids, even = find_grids(open_source(path, options), options)
+    if _listed_names(grids[0]):
+        return find_grids(grids[0].source, replace(options, header=False))[0][0]
     if len(grids) > 1 and len(grids[0].columns) == len(grids[0].columns[0].cells) - 1:
         return grids[1]  # square once the numbers in the first row are taken as names
     if even:
@@ -97,19 +120,9 @@ def _names_rows(columns: list[Column]) -> bool:
     )
 
 
-def _read(grid: Grid, ids: Column | None, columns: list[Column]) -> pd.DataFrame:
+def _read(grid: Grid, ids: Ids, columns: list[Column]) -> pd.DataFrame:
     if not columns:
         raise SoftcmpError(f"{grid.source.name} has no columns of numbers.")
-    reading = Reading(grid, Layout("memberships", ids, memberships=columns), "keep")
+    layout = Layout("numbers", ids.first, memberships=columns, more_ids=ids.columns[1:])
+    reading = Reading(grid, layout, "keep")
     return replace(reading, keep_blank=False).whole.memberships
-
-
-def _without_totals(frame: pd.DataFrame, file: str) -> pd.DataFrame:
-    """Take off totals, known by their names or by adding up, and the accuracies beside them."""
-    for axis, names in enumerate(frame.axes):
-        if rates := [name for name in names if _RATE.search(str(name))]:
-            frame = frame.drop(rates, axis=axis)
-    frame = without_named_totals(frame, file)
-    if min(frame.shape) > 2 and all(adds_up(f[:-1], f.iloc[-1]) for f in (frame, frame.T)):
-        return frame.iloc[:-1, :-1]
-    return frame

@@ -4,9 +4,10 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from softcmp.errors import SoftcmpError, some
+from softcmp.files.sheet_size import check_size, check_xlsx
 from softcmp.files.source import (
     BATCH_CELLS,
     Batch,
@@ -24,8 +25,8 @@ def open_workbook(path: Path, name: str, sheet: str | None) -> Source:
         # Some versions warn of a coming default about merged ranges, which we do not read.
         with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
             workbook = CalamineWorkbook.from_filelike(stream)
-            sheet = _choose_sheet(workbook, name, sheet)
-            cells = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            sheet = _choose_sheet(workbook, path, name, sheet)
+            cells = _load(workbook, path, name, sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise SoftcmpError(f"{name} is damaged, or is not a workbook: {error}.") from None
     if len(workbook.sheet_names) > 1:
@@ -47,11 +48,19 @@ def _batch(rows: dict[int, list[str]], width: int, name: str) -> Batch:
     return batch_of_rows(list(rows.values()), width, lambda n: f"{name}, row {list(rows)[n]}")
 
 
-def _choose_sheet(workbook: CalamineWorkbook, name: str, sheet: str | None) -> str:
+def _load(workbook: CalamineWorkbook, path: Path, name: str, sheet: str) -> CalamineSheet:
+    check_xlsx(path, name, sheet)
+    loaded = workbook.get_sheet_by_name(sheet)
+    last_row, last_column = loaded.end or (0, 0)
+    check_size(last_row + 1, last_column + 1, name, sheet)
+    return loaded
+
+
+def _choose_sheet(workbook: CalamineWorkbook, path: Path, name: str, sheet: str | None) -> str:
     names = workbook.sheet_names
     if sheet is None and len(names) > 1:
         heights = {
-            each.name: workbook.get_sheet_by_name(each.name).height
+            each.name: _load(workbook, path, name, each.name).height
             for each in workbook.sheets_metadata
             if each.visible == SheetVisibleEnum.Visible
         }

@@ -13,6 +13,7 @@ import pandas as pd
 from softcmp.arrays import in_threads
 from softcmp.errors import SoftcmpError
 from softcmp.files.blocks import Block
+from softcmp.files.keys import check_order
 from softcmp.files.options import ReadOptions
 from softcmp.files.pairing import ids_to_align
 from softcmp.files.reading import Reading
@@ -74,6 +75,7 @@ class Tables:
                 f"{sum(source.cells for source in self._sources):,.0f} cells, and the limit is "
                 f"{MOST_VALUES:,}. Compare a sample of the rows."
             )
+        self._check_order()
         chosen = self._open.settled(lambda reading: len(reading.whole))
         blocks = [reading.whole for reading in chosen.readings]
         for reading in chosen.readings:
@@ -91,6 +93,7 @@ class Tables:
 
     def tally(self, job: Job, scheduler: str | None) -> Sheet:
         """Tally all the rows in bounded memory, here or on a cluster."""
+        self._check_order()
         if scheduler is None:
             return job.finish(self._tally_here(job))
         if not all(Path(p).expanduser().is_file() or Path(p).is_dir() for p in self._files.paths):
@@ -111,6 +114,10 @@ class Tables:
         if span is None:
             return self._tally_here(job)
         return self._tally_in_step(job, self._open.likeliest(), span)
+
+    def _check_order(self) -> None:
+        if self._align == "auto":
+            check_order([file.readings[0] for file in self._open.files])
 
     def _tally_here(self, job: Job) -> Sheet:
         if not self._open.ambiguous:

@@ -22,7 +22,10 @@ DAMAGED = {
     "other decimal mark": (ROWS + 'q,"0,5",0.5\n', "line 3002.*decimal="),
     "open quote": (LABELS + 'q,"a\nr,b\n', "line 3002 opens a quote"),
     "fractions below labels": (LABELS + "q,0.93\n", "line 3002 has 0.93"),
-    "other encoding below": (LABELS.encode() + b"q,h\xeatre\n", "line 3002.*encoding="),
+    "two encodings": (
+        LABELS.replace("\n", "é\n", 1).encode() + b"q,h\xeatre\n",
+        "line 3002.*encoding=",
+    ),
     "zero bytes": (ROWS + "\0" * 9, "line 3002 holds a zero byte"),
     "binary": (np.random.default_rng(0).bytes(5000), "not text"),
     "gzip": (gzip.compress(ROWS.encode())[:-30], "cut off"),

@@ -20,6 +20,16 @@ from softcmp.files.tables import read_confusion_matrix, read_numbers
         ("Table 2\n;a;b;Summe\na;5;1;6\nb;2;7;9\nSumme;7;8;15\n", ["a", "b"]),
         (",a,b,Total\na,5,1,6\nb,2,7,9\n", ["a", "b"]),
         (",All,a,b\na,6,5,1\nb,9,2,7\n", ["a", "b"]),
+        (",a,b,Gesamt\na,5,1,6\nb,2,7,9\n", ["a", "b"]),
+        (",a,b,UA\na,5,1,83\nb,2,7,78\nPA,71,88,\n", ["a", "b"]),
+        (",a,b,F1\na,5,1,.77\nb,2,7,.82\n", ["a", "b"]),
+        (",a,b,Summe,UA\na,5,1,6,83\nb,2,7,9,78\nSumme,7,8,15,\nPA,71,88,,80\n", ["a", "b"]),
+        ("#Reference labels (rows):1,4\n#Produced labels (columns):1,4\n5,1\n2,7\n", ["1", "4"]),
+        (
+            "OID,ClassValue,C_1,C_2,Total,U_Accuracy,Kappa\n0,C_1,5,1,6,.83,0\n1,C_2,2,7,9,.78,0\n"
+            "2,Total,7,8,15,0,0\n3,P_Accuracy,.71,.88,0,.8,0\n4,Kappa,0,0,0,0,.59\n",
+            ["C_1", "C_2"],
+        ),
         (",a,b,Total,UA\na,5,1,6,.83\nb,2,7,9,.78\n", ["a", "b"]),
         (
             ",a,b,Total,User's accuracy\na,5,1,6,.83\nb,2,7,9,.78\nTotal,7,8,15,\n"
@@ -38,6 +48,8 @@ def test_confusion_matrix(save, text, names):
     ("text", "message"),
     [
         (",a,b,Total\na,5,1,6\nb,2,7,10\n", "'Total' is not the sum"),
+        (",k1,k2,Gesamt\na,5,1,6\nb,2,7,9\n", "last column looks like totals"),
+        (",a,b,CE\na,5,1,17\nb,2,7,22\n", "'CE' could be a class"),
         (";a;b\na;1.234;1\nb;2;7\n", "decimals or thousands"),
         (',a,b\na,"1,234",1\nb,2,7\n', "line 2.*thousands"),
     ],
@@ -45,6 +57,11 @@ def test_confusion_matrix(save, text, names):
 def test_doubtful_counts_are_refused(save, text, message):
     with pytest.raises(SoftcmpError, match=message):
         read_confusion_matrix(save(text), ReadOptions())
+
+
+def test_a_class_that_one_side_lacks_is_kept(save):
+    table, _ = read_confusion_matrix(save(",a,b,cloud\na,5,1,3\nb,2,7,0\n"), ReadOptions())
+    assert table.to_numpy().tolist() == [[5, 1, 3], [2, 7, 0]]
 
 
 @pytest.mark.parametrize(

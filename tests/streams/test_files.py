@@ -35,6 +35,17 @@ def streamed(*paths, **options):
     return found
 
 
+@pytest.mark.parametrize("rows", [np.arange(N)[::-1], np.r_[: N - 2, N - 1, N - 2]])
+def test_places_in_another_order_are_refused_until_they_are_the_ids(tmp_path, rows):
+    places = pd.DataFrame({"x": np.arange(N) // 7 + 0.5, "y": np.arange(N) % 7 + 0.5})
+    a = save(places.join(LABELS), tmp_path / "a.csv")
+    b = tmp_path / "b.parquet"
+    places.join(MEMBERSHIPS).iloc[rows].to_parquet(b, index=False)
+    with pytest.raises(sc.SoftcmpError, match="in different orders"):
+        sc.compare_files(a, b)
+    assert_alike(streamed(a, b, id_column=["x", "y"]), EXPECTED)
+
+
 @pytest.mark.parametrize("suffixes", [(".csv", ".csv.gz"), (".csv", ".parquet"), (".parquet", "")])
 @pytest.mark.parametrize("ids", [TEXT, NUMBERS])
 @pytest.mark.parametrize("order", ["same", "shuffled", "last two swapped"])
