@@ -96,6 +96,8 @@ def _could_be_ids(
     if not leading and not others:  # it is all that the file has to compare
         return False
     if column.says_label:
+        if column.numeric and not (leading or second):
+            return False
         if all(c.says_measure and c.stem is None for c in others):
             return False
         elsewhere = {cell for c in others[:50] for cell in (c.name, *c.filled)}

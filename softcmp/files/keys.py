@@ -39,7 +39,8 @@ def _shared_keys(readings: Sequence[Reading]) -> list[list[Column]]:
     for each in readings:
         ids = [*each.layout.key, *each.layout.spare_ids]
         offered.append({column.key: column for column in ids if column.key is not None})
-    for key in sorted(own, key=lambda key: (-len(key), key[0].counts_rows or key[0].unnamed)):
+    counters = {"", *(name for names in offered for name, c in names.items() if c.counts_rows)}
+    for key in sorted(own, key=lambda key: (-len(key), key[0].key in counters)):
         if all(column.key in names for names in offered for column in key):
             found = [
                 [names[column.key] for column in key if column.key is not None] for names in offered

@@ -22,11 +22,40 @@ def without_margins(frame: pd.DataFrame, file: str) -> pd.DataFrame:
             for names in frame.axes
         )
         frame = frame.loc[rows, columns]
-    frame = frame.fillna(0)
-    shared = _shared_classes(frame)
+    counts = _without_derived(frame.fillna(0), file)
+    kept = (
+        [frame.index[-1] in counts.index, frame.columns[-1] in counts.columns] if frame.size else []
+    )
+    if any(kept) and _has_open_corner(frame) and (all(kept) or _corner_is_unshared(frame)):
+        raise SoftcmpError(
+            f"In {file}, the last row and column meet in an empty cell, as accuracies do. Delete "
+            "them or, if they are classes, put 0 in that cell."
+        )
+    return counts
+
+
+def _has_open_corner(frame: pd.DataFrame) -> bool:
+    """Tell whether only the last cell is empty, and not just because zeros are left out."""
+    empty = frame.isna().to_numpy()
+    if min(frame.shape) < 3 or not empty[-1, -1] or empty[-1].sum() + empty[:, -1].sum() > 2:
+        return False
+    return _corner_is_unshared(frame) or bool((frame.to_numpy() == 0).any())
+
+
+def _corner_is_unshared(frame: pd.DataFrame) -> bool:
+    return frame.index[-1] not in frame.columns and frame.columns[-1] not in frame.index
+
+
+def _without_derived(frame: pd.DataFrame, file: str) -> pd.DataFrame:
+    # Letter case does not hide that a row and a column are one class.
+    spelled = {str(name).casefold(): name for name in frame.index}
+    alike = frame.rename(
+        columns=lambda n: n if n in frame.index else spelled.get(str(n).casefold(), n)
+    )
+    shared = _shared_classes(alike)
     if shared:
-        derived = _derived(frame.T, shared, "row", file)
-        frame = frame.drop(index=derived, columns=_derived(frame, shared, "column", file))
+        rows = alike.index.isin(_derived(alike.T, shared, "row", file))
+        frame = frame.loc[~rows, ~alike.columns.isin(_derived(alike, shared, "column", file))]
     frame = without_named_totals(frame, file)
     if _has_both_totals(frame):
         return frame.iloc[:-1, :-1]

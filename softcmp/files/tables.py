@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from softcmp.errors import SoftcmpError, some
+from softcmp.files.cells import ERROR_CELLS
 from softcmp.files.columns import Column, pick
 from softcmp.files.formats import FilePath, open_source
 from softcmp.files.header import Grid, either_way, find_grids
@@ -48,7 +49,10 @@ def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, st
 
 def read_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str]:
     """Read a matrix with a class in each row and column, and say in a line how."""
-    grid = _grid(path, options)
+    return _matrix(_grid(path, options), options)
+
+
+def _matrix(grid: Grid, options: ReadOptions) -> tuple[pd.DataFrame, str]:
     columns = [c for c in grid.columns if (c.filled or c.name) and not c.says_note]
     texts = [column for column in columns if column.filled and not column.numeric]
     first = texts[0] if len(texts) == 1 and len(texts[0].numbers) == 0 else columns[0]
@@ -79,10 +83,15 @@ def read_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str
 
 def read_confusion_matrix(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, str]:
     """Read a ready-made confusion matrix without its totals, and say in a line how."""
-    frame, how = read_matrix(path, options)
-    shape = frame.shape
-    frame = without_margins(frame, str(path))
-    totals = ", totals left out" * (frame.shape != shape)
+    grid = _grid(path, options)
+    whole, how = _matrix(grid, options)
+    frame = without_margins(whole, str(path))
+    margins = {*whole.index} - {*frame.index}, {*whole.columns} - {*frame.columns}
+    for row in grid.source.head[grid.request.start :]:
+        for cell, column in zip(row, grid.columns, strict=False):
+            if cell in ERROR_CELLS and margins[0].isdisjoint(row) and column.name not in margins[1]:
+                raise SoftcmpError(f"{path} has {cell} in {column.title}, where a count belongs.")
+    totals = ", totals left out" * (frame.shape != whole.shape)
     return frame, f"{how}, a table of {frame.shape[0]} by {frame.shape[1]}{totals}"
 
 

@@ -52,6 +52,12 @@ def test_files_go_by_the_ids_that_they_share(tmp_path, shared):
     assert agrees(b, a)
 
 
+def test_a_counter_that_was_sorted_in_one_file_is_still_a_counter(tmp_path):
+    frame = pd.DataFrame({"plot": NAMES, "type": TYPES})
+    a = written(frame.assign(fid=COUNT).iloc[::-1], tmp_path / "a.csv")
+    assert agrees(a, written(frame.iloc[ORDER], tmp_path / "b.csv", "fid"))
+
+
 def test_unlike_ids_beside_a_shared_counter(tmp_path):
     a = written(pd.DataFrame({"plot": NAMES, "type": TYPES}), tmp_path / "a.csv", "fid")
     b = written(pd.DataFrame({"tag": TAGS, "type": TYPES}), tmp_path / "b.csv", "fid")

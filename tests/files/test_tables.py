@@ -22,6 +22,7 @@ from softcmp.files.tables import read_confusion_matrix, read_numbers
         (",All,a,b\na,6,5,1\nb,9,2,7\n", ["a", "b"]),
         (",a,b,Gesamt\na,5,1,6\nb,2,7,9\n", ["a", "b"]),
         (",a,b,UA\na,5,1,83\nb,2,7,78\nPA,71,88,\n", ["a", "b"]),
+        (",a,b,UA\na,5,1,.83\nb,2,7,.78\nPA,.71,.88,#DIV/0!\n", ["a", "b"]),
         (",a,b,F1\na,5,1,.77\nb,2,7,.82\n", ["a", "b"]),
         (",a,b,Summe,UA\na,5,1,6,83\nb,2,7,9,78\nSumme,7,8,15,\nPA,71,88,,80\n", ["a", "b"]),
         ("#Reference labels (rows):1,4\n#Produced labels (columns):1,4\n5,1\n2,7\n", ["1", "4"]),
@@ -49,6 +50,8 @@ def test_confusion_matrix(save, text, names):
     [
         (",a,b,Total\na,5,1,6\nb,2,7,10\n", "'Total' is not the sum"),
         (",k1,k2,Gesamt\na,5,1,6\nb,2,7,9\n", "last column looks like totals"),
+        (",a,b,UA\na,5,1,60\nb,2,7,70\nPA,50,80,\n", "meet in an empty cell"),
+        (",a,b\na,5,#REF!\nb,2,7\n", "#REF! in b, where a count belongs"),
         (",a,b,CE\na,5,1,17\nb,2,7,22\n", "'CE' could be a class"),
         (";a;b\na;1.234;1\nb;2;7\n", "decimals or thousands"),
         (',a,b\na,"1,234",1\nb,2,7\n', "line 2.*thousands"),
@@ -57,6 +60,11 @@ def test_confusion_matrix(save, text, names):
 def test_doubtful_counts_are_refused(save, text, message):
     with pytest.raises(SoftcmpError, match=message):
         read_confusion_matrix(save(text), ReadOptions())
+
+
+def test_margins_beside_names_in_another_case(save):
+    table, _ = read_confusion_matrix(save(",A,B,UA\na,5,1,83\nb,2,7,78\n"), ReadOptions())
+    assert table.to_numpy().tolist() == [[5, 1], [2, 7]]
 
 
 def test_a_class_that_one_side_lacks_is_kept(save):
