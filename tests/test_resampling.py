@@ -66,6 +66,7 @@ def test_results_follow_the_seed_alone(test, monkeypatch):
         results.append(test(TRUTH, SOFT, n_resamples=60, rng=seed))
     assert results[0].equals(results[1])
     assert not results[0].equals(results[2])
+    assert not results[0].equals(test(TRUTH, SOFT, n_resamples=60, rng=None))
     pd.testing.assert_series_equal(
         results[0]["estimate"], sc.compare(TRUTH, SOFT).metrics, check_names=False
     )

@@ -58,10 +58,10 @@ class Request:
         for name, choices in (("average_method", AVERAGES), ("t_norm", T_NORMS)):
             if name in settings:
                 check_choice(name, settings[name], choices)
-        if "rng" in settings:
-            generator = as_generator(settings["rng"])
-            if isinstance(settings["rng"], np.random.RandomState):
-                settings["rng"] = generator
+        if "rng" in options:
+            # A seed is kept as it is, so that every measure starts from it afresh.
+            seed, generator = options["rng"], as_generator(options["rng"])
+            settings["rng"] = seed if isinstance(seed, int | np.integer) else generator
         if keys is not None:
             keys = [keys] if isinstance(keys, str) else list(keys)
         given = as_text({"measures": keys, **options})
