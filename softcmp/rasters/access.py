@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from softcmp.errors import SoftcmpError
+from softcmp.files.formats import TIFF
 
 #: GDAL would otherwise fill 5% of the machine's memory with tiles that are never read again.
 CACHE_BYTES = 128 << 20
 
-_TIFF = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _SUFFIXES = (".tif", ".tiff", ".vrt", ".img", ".jp2")
 
 
@@ -22,7 +22,7 @@ def is_raster(path: str | os.PathLike[str]) -> bool:
     if not file.is_file():
         return False
     with file.open("rb") as stream:
-        return stream.read(4) in _TIFF or file.suffix.lower() in _SUFFIXES
+        return stream.read(4) in TIFF or file.suffix.lower() in _SUFFIXES
 
 
 def library() -> Any:
