@@ -26,6 +26,10 @@ def as_options(message: str, command: click.Command) -> str:
 
     kind = "kind" if "kind" in options else "reference_kind= or candidate_kind"
     message = message.replace("transpose it (.T)", f'give {kind}="transposed"')
+    message = message.replace(
+        "it is a class map, flatten it with .ravel()",
+        f'its columns are labels, give {kind}="labels"',
+    )
     return KEYWORD.sub(respell, message)
 
 

@@ -61,6 +61,9 @@ def _table_options(side: str = "") -> Callable[[Command], Command]:
             help=f"Whether the first row names the columns.{only}",
         ),
         click.option(f"{prefix}sheet", metavar="NAME", help=f"The sheet of a workbook.{only}"),
+        click.option(
+            f"{prefix}separator", metavar="NAME", help=f"comma, semicolon, tab, space or bar.{only}"
+        ),
     )
 
 
@@ -76,7 +79,6 @@ format_options = _together(
         help="Whether Forest and forest are an error (the default), two classes or one.",
     ),
     click.option("--encoding", metavar="NAME", help="That of text files, such as cp1252."),
-    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, space or bar."),
     click.option("--decimal", metavar="MARK", help="The decimal mark, '.' or ','."),
 )
 

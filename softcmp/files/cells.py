@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from softcmp.errors import SoftcmpError
 
 # Text that starts so would run as a formula. It is written after an apostrophe, read without.
-FORMULA = r"'*[=+\-@\t\r]"
+FORMULA = r"'*(?:[=+\-@\t\r]|(?:NA|#N/A)$)"  # or a name that would read back as missing
 _GUARDED = f"^'({FORMULA})"
 _NUMBER = r"(?i)^[+-]?(([0-9]+{0}?[0-9]*|{0}[0-9]+)(e[+-]?[0-9]+)?|inf|infinity|nan) ?%?$"
 NUMBER = {mark: re.compile(_NUMBER.format(re.escape(mark))) for mark in ".,"}

@@ -24,7 +24,8 @@ from softcmp.files.late_values import with_late_values
 from softcmp.files.options import ReadOptions
 from softcmp.files.source import DIRECTIVE, Batch, Request, Row, Source, is_comment, reach
 
-_HEADER_WORDS = ID_WORDS | LABEL_WORDS | MEASURE_WORDS | {"x", "y"}
+_LETTERS = {"x", "y"}  # R's names for columns, and stock labels too
+_HEADER_WORDS = ID_WORDS | LABEL_WORDS | MEASURE_WORDS | _LETTERS
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _MOST_TITLE_ROWS = 12
 
@@ -53,6 +54,7 @@ class FirstRow:
 
 
 _HEADER, _DATA = FirstRow((True,)), FirstRow((False,))
+_LIKELY_HEADER, _LIKELY_DATA = FirstRow((True, False)), FirstRow((False, True))
 _EITHER = FirstRow((True, False), even=True)
 
 
@@ -166,18 +168,24 @@ class _Look:
             return top
         # A title as wide as the table shows only by the plain header that follows it.
         for i in range(top + 1, min(top + _MOST_TITLE_ROWS, len(self.head) - 1)):
-            row, after_gap = self.head[i], not reach(self.head[i - 1])
-            if reach(row) < usual or is_comment(row):
-                continue
-            known = _HEADER_WORDS.issuperset(words_of(row[0]) or ["?"]) and not any(
-                "." in cell for cell in row
-            )
-            if known or (after_gap and self.width > 1) or reach(self.head[top]) > self.width:
-                later = {cell for each in self.below(i) for cell in each[:50]} - {""}
-                above = {cell for each in self.head[top:i] for cell in each}
-                if later.isdisjoint(above) and self._plain_header(i):
-                    return i
+            row = self.head[i]
+            if reach(row) >= usual and not is_comment(row) and self._ends_title(top, i):
+                return i
         return top
+
+    def _ends_title(self, top: int, i: int) -> bool:
+        """Tell whether a row is the header and all above it a title, rather than observations."""
+        first, row = self.head[top], self.head[i]
+        above = [cell for each in self.head[top:i] for cell in each if cell]
+        later = {cell for each in self.below(i) for cell in each[:50]}
+        if len(set(above)) < len(above) or not later.union(row).isdisjoint(above):
+            return False  # a title's words occur once
+        after_gap, prose = not reach(self.head[i - 1]), " " in first[0]
+        known = _is_header_word(row[0]) and not any("." in cell for cell in row)
+        if not after_gap and (_is_header_word(first[0]) or (row[0] in _LETTERS and not prose)):
+            known = False
+        signs = known or (after_gap and self.width > 1) or reach(first) > self.width
+        return signs and self._plain_header(i)
 
     def _starts_as_data(self, row: Row) -> bool:
         """Tell a row that lacks its last values from a title."""
@@ -186,7 +194,7 @@ class _Look:
         return row[0] in self.missing or sum(map(bool, row)) > max(2, self.width // 2)
 
     def _plain_header(self, row: int) -> bool:
-        return bool(self.below(row)) and self.judge(row) == _HEADER
+        return bool(self.below(row)) and self.judge(row) in (_HEADER, _LIKELY_HEADER)
 
     def names_above(self, top: int) -> tuple[int, Row] | None:
         """Find a header that is one field short, as R writes it, or a comment, as NumPy does."""
@@ -229,7 +237,7 @@ class _Look:
         if any(_names_a_column(cell, column) for cell, column in new) and (
             len(new) == len(texts) and not any(c.fractional and n and n % 1 for n, c in numbers)
         ):
-            return _HEADER
+            return _LIKELY_HEADER if self.width == 1 and row[0] in _LETTERS else _HEADER
         if len(new) < len(texts) or not pairs:
             return _DATA
         ids = [(cell, c) for cell, c in new if c.distinct == 1 and len(c.filled) > 2]
@@ -240,8 +248,12 @@ class _Look:
                 if not any(n and n % 1 for n, _ in numbers):
                     return _HEADER
         if numbers:
-            return _judge_numbers([math.nan if n is None else n for n, _ in numbers], numbers)
+            return _judge_numbers([row[c.position] for _, c in numbers], numbers)
         return _HEADER if sum(column.distinct <= 0.5 for _, column in new) > 1 else _EITHER
+
+
+def _is_header_word(cell: str) -> bool:
+    return _HEADER_WORDS.issuperset(words_of(cell) or ["?"])
 
 
 def _names_a_column(cell: str, column: Column) -> bool:
@@ -255,9 +267,12 @@ def _shape(cell: str) -> str:
     return re.sub(r"\d+", "0", cell)
 
 
-def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]]) -> FirstRow:
+def _judge_numbers(cells: Row, below: list[tuple[float | None, Column]]) -> FirstRow:
     """Weigh whether numbers above numbers are the names of numbered classes."""
-    columns = [column for _, column in below]
+    first, columns = [math.nan if n is None else n for n, _ in below], [c for _, c in below]
+    if not all(re.fullmatch(r"[-+]?\d+([.,]0)?", cell) for cell in cells):
+        return _DATA  # no class is named 1.000
+    bare = all(cell.isdecimal() for cell in cells)
     if len(set(first)) < len(first) or not all(number.is_integer() for number in first):
         return _DATA
     counting = first[0] in (0, 1) and bool((np.diff(first) == 1).all())
@@ -270,7 +285,7 @@ def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]])
         if first[0] != 0:
             return _DATA
         lone = columns[0].distinct <= 0.5 and 0 not in columns[0].numbers
-        return _EITHER if lone else FirstRow((False, True))
+        return _EITHER if lone else _LIKELY_DATA
     total, _ = row_total(matrix_of(columns))
     if not math.isnan(total):
         if abs(sum(first) / total - 1) > 0.05:
@@ -278,5 +293,5 @@ def _judge_numbers(first: list[float], below: list[tuple[float | None, Column]])
         codes = min(first) > 0 and all(column.fractional for column in columns)
         return _EITHER if counting or codes else _DATA
     if counting and all(column.fractional for column in columns):
-        return _HEADER
-    return FirstRow((False, True)) if counting else _DATA
+        return _HEADER if bare else _EITHER
+    return _LIKELY_DATA if counting else _DATA

@@ -90,8 +90,19 @@ def _find_layout(grid: Grid, columns: list[Column], options: ReadOptions) -> Lay
     ids = find_ids(grid, [c for c in columns if c not in stated], options, columns)
     named = {*ids.columns, *ids.spare}
     rest = [c for c in without_row_numbers(columns) if c not in named and not _is_idle_id(c)]
+    numbered = ids.first is None or (ids.first.unnamed and ids.first.counts_rows)
+    if numbered and not stated and _names_transposed_rows(grid, rest, kind):
+        return Layout("transposed", rest[0], memberships=rest[1:])
     layout = _layout_of(grid, rest, chosen, classes, kind)
     return replace(layout, ids=ids.first, more_ids=ids.columns[1:], spare_ids=ids.spare)
+
+
+def _names_transposed_rows(grid: Grid, columns: list[Column], kind: str | None) -> bool:
+    """Tell whether a first column of text names the classes of a transposed matrix."""
+    if len(columns) < 3 or columns[0].numeric or not all(c.numeric for c in columns[1:]):
+        return False
+    found = kind is None and grid.source.complete and columns[0].distinct == 1
+    return kind == "transposed" or (found and is_transposed(columns[1:]))
 
 
 def _is_idle_id(column: Column) -> bool:

@@ -83,6 +83,10 @@ def _shared_classes(frame: pd.DataFrame) -> list[Hashable]:
 
 
 def _has_both_totals(frame: pd.DataFrame) -> bool:
+    # Names of one pattern, such as a, b, c or type1, type2, type3, are all classes.
+    names = [re.sub(r"\d+|^\w$", "", str(name)) for name in frame.index]
+    if not is_default(frame.index) and len(set(names)) == 1:
+        return False
     return min(frame.shape) > 2 and all(adds_up(f[:-1], f.iloc[-1]) for f in (frame, frame.T))
 
 

@@ -18,7 +18,7 @@ LETTER_CASES = ("check", "keep", "merge")
 KEYWORD = re.compile(
     r"""(?<!\w)'[^'\n]*'|(?<![\w/.-])(?P<name>[a-z_]+)=(?P<value>"[^"]*"|\[[^\]]*\]|\w+)?"""
 )
-_PER_SIDE = ("column", "classes", "kind", "id_column", "sheet")
+_PER_SIDE = ("column", "classes", "kind", "id_column", "sheet", "separator")
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ReadOptions:
             elif key == "id_column" and isinstance(value, list | tuple):
                 names = [str(name).replace('"', '""') for name in value]
                 keywords[key] = ",".join(f'"{name}"' for name in names)
-            elif key in ("id_column", "sheet") and value is not None:
+            elif key in ("id_column", "sheet", "separator") and value is not None:
                 keywords[key] = str(value)
         return cls(**keywords)
 

@@ -37,9 +37,10 @@ def _of_one_length(
             by_length.setdefault(length(reading), []).append(reading)
     shared = [n for n in choices[0] if all(n in by_length for by_length in choices)]
     # A file that is sure of its first row vouches for the length of the others.
-    if len(shared) > 1 and not all(file.even for file in files):
-        sure = next(file.reading() for file in files if not file.even)
-        shared = [n for n in shared if n == length(sure)]
+    sure = [file for file in files if len(file.readings) == 1]
+    sure += [file for file in files if not file.even and file.readings[0].grid.header]
+    if len(shared) > 1 and sure:
+        shared = [n for n in shared if n == length(sure[0].reading())]
     if len(shared) == 1:
         found = [by_length[shared[0]] for by_length in choices]
         if all(len({each.grid.header for each in alike}) == 1 for alike in found):

@@ -43,6 +43,11 @@ def _spaces_separate(rows: list[Row], quoted: bool, name: str) -> bool:
         return True
     if len(body) < len(rows) - 1 or len(rows[0]) < width or len(firsts) == 1:
         return False
+    # Words that always come together, and never change places, are one name.
+    words = [{row[k] for row in body} for k in range(width)]
+    together = len(set(map(tuple, body))) == max(map(len, words))
+    if together and not any(numbers) and firsts.isdisjoint(set().union(*words[1:])):
+        return False
     raise SoftcmpError(
         f"{name} has lines such as {' '.join(body[0])!r}, which could be one name or {width} "
         'columns. Give separator="comma" for one name or separator="space" for columns.'

@@ -41,7 +41,7 @@ def read_numbers(path: FilePath, options: ReadOptions) -> tuple[pd.DataFrame, st
     unused = [c.title for c in filled if c not in (*ids.columns, *(chosen or numeric))]
     key = ", ".join(column.title for column in ids.columns)
     return frame, (
-        f"{grid.source.name}: {len(frame):,} rows, "
+        f"{grid.source.name}: {len(frame):,} rows, {'' if grid.header else 'no header, '}"
         f"{f'ids from {key}' if key else 'no ids'}, numbers in {frame.shape[1]:,} columns"
         + (f"; not used: {some(unused)}" if unused else "")
     )
@@ -111,7 +111,8 @@ def _grid(path: FilePath, options: ReadOptions) -> Grid:
         return find_grids(grids[0].source, replace(options, header=False))[0][0]
     if len(grids) > 1 and len(grids[0].columns) == len(grids[0].columns[0].cells) - 1:
         return grids[1]  # square once the numbers in the first row are taken as names
-    if even:
+    square = len(grids[0].columns) == len(grids[0].columns[0].cells)
+    if even or (len(grids) > 1 and not grids[0].header and not square):
         raise either_way(grids[0])
     return grids[0]
 
