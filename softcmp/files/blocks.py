@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from softcmp.arrays import Integers, in_threads
 from softcmp.errors import SoftcmpError
-from softcmp.files.cells import as_numbers, as_text, parse_number, plain_name
+from softcmp.files.cells import as_numbers, as_text, parse_number, plain_name, unguarded
 from softcmp.files.columns import Column
 from softcmp.files.header import Grid
 from softcmp.files.layout import Layout
@@ -235,7 +235,7 @@ class _Names:
 
     def encode(self, batch: Batch) -> pd.Categorical:
         cells = batch.columns[self._column.position].dictionary_encode()
-        typed = as_text(cells.dictionary).to_pylist()
+        typed = as_text(cells.dictionary, unguard=False).to_pylist()
         positions = np.asarray(cells.indices.cast(pa.int32()).fill_null(-1))
         for code, cell in enumerate(typed):
             if cell not in self._names:
@@ -255,7 +255,7 @@ class _Names:
                 f"{place()} has {cell} in {title}, below whole numbers that looked like labels. "
                 'Name the label columns in column=, or give kind="memberships".'
             )
-        name = plain_name(cell)
+        name = plain_name(unguarded(cell))
         earlier = self._spellings.setdefault(name.casefold(), name)
         if earlier != name and self._letter_case == "check":
             raise SoftcmpError(

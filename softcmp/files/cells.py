@@ -42,12 +42,12 @@ def plain_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def as_text(column: pa.Array) -> pa.Array:
+def as_text(column: pa.Array, *, unguard: bool = True) -> pa.Array:
     """Give a column of any type as text without outer spaces, and empty where it is null."""
     if pa.types.is_floating(column.type):
         column = pc.if_else(pc.is_nan(column), None, column)
     text = pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("")
-    if pc.any(pc.starts_with(text, "'")).as_py():
+    if unguard and pc.any(pc.starts_with(text, "'")).as_py():
         text = pc.replace_substring_regex(text, _GUARDED, r"\1")
     return text
 
