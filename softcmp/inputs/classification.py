@@ -30,7 +30,7 @@ def as_classification(data: Any, argument: str, *, surely_labels: bool = False) 
             (_values(data), data.index) if isinstance(data, pd.Series) else (_dense(data), None)
         )
         labels = encode(values, argument, ids)
-        return labels if surely_labels else plausible(labels)
+        return labels if surely_labels or values.dtype.kind in "iu" else plausible(labels)
     if data.ndim != 2 or not data.shape[1]:
         raise SoftcmpError(
             f"{argument} has shape {data.shape}, but labels have shape (N,) and memberships "
@@ -49,7 +49,8 @@ def as_array(data: Any, argument: str) -> Any:
     if isinstance(data, pd.Series | pd.DataFrame | pd.Categorical):
         return data
     if isinstance(data, pd.Index | pd.api.extensions.ExtensionArray):
-        return _values(pd.Series(data.to_flat_index() if isinstance(data, pd.Index) else data))
+        column = data.to_flat_index() if isinstance(data, pd.Index) else data
+        return _values(pd.Series(column, copy=False))
     if isinstance(data, str | bytes | os.PathLike):
         raise SoftcmpError(
             f"{argument} is the single value {data!r}, not one for each observation. To read a "

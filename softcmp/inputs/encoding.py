@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ def encode(values: Any, argument: str, ids: pd.Index | None = None) -> Labels:
             "each observation, or memberships as a 2-D array or frame."
         ) from None
     labels = Labels(argument, codes, classes, is_complete(codes), ids=ids)
-    if _all_numbers(classes):
+    if values.dtype.kind not in "iu" and _all_numbers(classes):
         return _as_whole_numbers(labels)
     return labels
 
@@ -60,7 +61,7 @@ def _by_value(values: Any) -> tuple[Integers, range, bool] | None:
     widest = math.isqrt(max(len(values), 1024))
     if not floats:
         # Read as unsigned, a negative number is huge: so one reduction checks both ends.
-        unsigned = values.view(values.dtype.str.replace("i", "u"))
+        unsigned = values.view(_unsigned(values.dtype))
         high = int(max(in_threads(lambda rows: np.maximum.reduce(unsigned[rows]), blocks)))
         if high <= widest and high < 2 ** (8 * values.itemsize - 1):
             return values, range(high + 1), True
@@ -73,14 +74,22 @@ def _by_value(values: Any) -> tuple[Integers, range, bool] | None:
     codes: Any = np.empty(len(values), np.int32 if high - low > 30_000 else np.int16)
 
     def fill(rows: slice) -> bool:
-        block = np.fmax(values[rows], np.float64(low - 1)) if floats else values[rows]  # NaN
-        whole = block.astype(np.int32)
-        np.subtract(whole, low, out=codes[rows], casting="unsafe")
-        return not floats or bool((whole == block).all())
+        if not floats:
+            np.subtract(values[rows], low, out=codes[rows], dtype=np.int64, casting="unsafe")
+            return True
+        block = np.fmax(values[rows], np.float64(low - 1))  # NaN becomes the code −1
+        block -= low
+        codes[rows] = block
+        return bool((codes[rows] == block).all())
 
     if not all(list(in_threads(fill, blocks))):
         return None
-    return codes, range(low, high + 1), is_complete(codes)
+    return codes, range(low, high + 1), not floats or is_complete(codes)
+
+
+@cache
+def _unsigned(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(dtype.str.replace("i", "u"))
 
 
 def _by_hash(values: Any) -> tuple[Integers, list[Hashable]]:

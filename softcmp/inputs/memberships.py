@@ -16,8 +16,8 @@ ROW_SUMS = ("check", "normalize", "keep")
 #: The units in which memberships are stored: shares, percent, bytes, per mille, per 10,000.
 SCALES = (1, 100, 255, 1000, 10000)
 TOLERANCE = 0.05
-#: Memberships in a block: 3 MB, which with its temporaries stays in the last-level cache.
-BLOCK_VALUES = 400_000
+#: Memberships in a block: 5 MB, which with its temporaries stays in the last-level cache.
+BLOCK_VALUES = 640_000
 
 
 @dataclass(frozen=True)

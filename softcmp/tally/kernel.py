@@ -45,9 +45,10 @@ def _count(x: Indicator, y: Indicator, weights: Floats | None) -> Any:
         return sparse.csr_array((amounts, (x.codes, y.codes)), shape=(x.width, y.width))
     joint = np.multiply(x.codes, y.width, dtype=np.intp, casting="unsafe")
     np.add(joint, y.codes, out=joint, dtype=np.intp, casting="unsafe")
-    table = np.zeros(cells)
-    np.add.at(table, joint, 1.0 if weights is None else weights)  # bincount would rescan the codes
-    return table.reshape(x.width, y.width)
+    # bincount would rescan the codes, and adding floats stalls where one cell repeats.
+    table = np.zeros(cells, np.intp if weights is None else np.float64)
+    np.add.at(table, joint, 1 if weights is None else weights)
+    return table.reshape(x.width, y.width).astype(np.float64, copy=False)
 
 
 def _sum_by_class(x: Indicator, y: Floats, weights: Floats | None) -> Floats:

@@ -165,7 +165,7 @@ class Tally:
                 f"unassigned= names {some(self.absent)}, which is no label in {a.argument}. Its "
                 f"labels are {some(self.in_class_order().legends.a.classes, 10)}."
             )
-        if not self.n or not self.sums[TABLE].sum():
+        if not self.n or not self.table.total:
             if self.dropped and not self.n:
                 cause = f"all {self.dropped:,} are missing or unassigned on one side or the other"
             else:
