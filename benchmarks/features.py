@@ -108,7 +108,9 @@ def many():
         lambda: [c["ari"] for c in sc.compare(a, b, by=year, measures="ari").by.values()],
         peer,
     )
-    x = np.random.default_rng(0).normal(size=(20_000, 5)) + 4 * np.eye(5)[a[:20_000] % 5]
+    x = np.random.default_rng(0).normal(size=(20_000, 5)) + np.outer(
+        a[:20_000] % 5, [3, 2, 1, 0, 0]
+    )
     peer = {
         "scikit-fuzzy, 10 starts": lambda: min(
             cmeans(x.T, 5, 2, 1e-7 * 10**2.5, 1000, seed=seed)[4][-1] for seed in range(10)

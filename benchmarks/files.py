@@ -16,7 +16,7 @@ from harness import HEADER, race, seconds, shown
 
 from softcmp.files.writing import write_csv
 
-SOFTCMP = [sys.executable, "-c", "from softcmp.cli.main import main; main()"]
+SOFTCMP = [sys.executable, "-m", "softcmp"]
 SCRIPT = """
 import sys
 import pandas as pd

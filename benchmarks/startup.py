@@ -10,7 +10,7 @@ from harness import fastest, shown
 import softcmp
 
 DATA = Path(__file__).parents[1] / "data"
-SOFTCMP = [sys.executable, "-c", "from softcmp.cli.main import main; main()"]
+SOFTCMP = [sys.executable, "-m", "softcmp"]
 SPECIES, FCM = DATA / "iris_species.csv", DATA / "iris_fcm.csv"
 
 

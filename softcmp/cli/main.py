@@ -1,5 +1,7 @@
 """The ``softcmp`` command, and the one place where failures become messages."""
 
+import atexit
+import gc
 import warnings
 from typing import Any
 
@@ -64,3 +66,5 @@ def main() -> None:
       softcmp harden memberships.csv --output labels.csv
       softcmp measures
     """  # noqa: D301
+    # Collecting the libraries' objects at exit would take a sixth of a small comparison's time.
+    atexit.register(gc.freeze)

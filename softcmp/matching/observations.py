@@ -61,7 +61,7 @@ def disagreeing(pair: Pair, tally: Tally, objective: str = "f1") -> pd.DataFrame
 
     visited = in_threads(visit, row_blocks(len(pair), block_rows(legends)))
     at, a, b, against = map(np.concatenate, zip(*visited, strict=True))
-    order = np.argsort(-against, kind="stable")
+    order = _worst_first(against)
     columns = {
         "reference": _named(a[order], legends.a.classes),
         "candidate": _named(b[order], legends.b.classes),
@@ -72,6 +72,13 @@ def disagreeing(pair: Pair, tally: Tally, objective: str = "f1") -> pd.DataFrame
     return pd.DataFrame(
         columns, index=ids if any(ids.names) or ids.nlevels > 1 else ids.rename("id")
     )
+
+
+def _worst_first(against: Floats) -> Integers:
+    """Sort with ties in row order. Two of NumPy's fast sorts beat its one stable sort."""
+    order = np.argsort(-against)
+    ranks = np.cumsum(np.diff(against[order], prepend=2) != 0)
+    return np.sort(ranks * len(order) + order) % len(order)
 
 
 def _named(codes: Integers, classes: Sequence[Hashable]) -> pd.Categorical:

@@ -10,7 +10,7 @@ import pytest
 import softcmp as sc
 from softcmp.cli.main import main
 
-PROGRAM = [sys.executable, "-c", "from softcmp.cli.main import main; main()"]
+PROGRAM = [sys.executable, "-m", "softcmp"]
 
 
 def test_harden(shell):
