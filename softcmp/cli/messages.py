@@ -8,6 +8,11 @@ from softcmp.files.options import KEYWORD
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FIT_NAME = re.compile(r"\bk=\d+, $")  # as in "k=3, m=2"
+_REMEDIES = {
+    "transpose it (.T)": 'give {kind}="transposed"',
+    "it is a class map, flatten it with .ravel()": 'its columns are labels, give {kind}="labels"',
+    "describe the same observations.": "hold the same observations, or name the ids in id_column=.",
+}
 SAID, ARGUMENTS = "softcmp.said", "softcmp.arguments"  # keys in click's context
 
 
@@ -25,11 +30,8 @@ def as_options(message: str, command: click.Command) -> str:
         return f"{max(option.opts, key=len)} {words}".rstrip()
 
     kind = "kind" if "kind" in options else "reference_kind= or candidate_kind"
-    message = message.replace("transpose it (.T)", f'give {kind}="transposed"')
-    message = message.replace(
-        "it is a class map, flatten it with .ravel()",
-        f'its columns are labels, give {kind}="labels"',
-    )
+    for in_python, for_files in _REMEDIES.items():
+        message = message.replace(in_python, for_files.format(kind=kind))
     return KEYWORD.sub(respell, message)
 
 

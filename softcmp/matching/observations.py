@@ -78,7 +78,8 @@ def _worst_first(against: Floats) -> Integers:
     """Sort with ties in row order. Two of NumPy's fast sorts beat its one stable sort."""
     order = np.argsort(-against)
     ranks = np.cumsum(np.diff(against[order], prepend=2) != 0)
-    return np.sort(ranks * len(order) + order) % len(order)
+    stable: Integers = np.sort(ranks * len(order) + order) % len(order)
+    return stable
 
 
 def _named(codes: Integers, classes: Sequence[Hashable]) -> pd.Categorical:

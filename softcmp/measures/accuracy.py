@@ -86,7 +86,7 @@ def arbitrary_numbers(tally: Tally) -> str | None:
         return None
     return (
         f"the shared class names are numbers that seem arbitrary, since {observed:.0%} agrees by "
-        f"name and {matched:.0%} after matching"
+        f"name and {'up to ' * too_large_to_match(table)}{matched:.0%} after matching"
     )
 
 
