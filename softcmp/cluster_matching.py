@@ -9,7 +9,7 @@ import pandas as pd
 
 from softcmp.comparison import side_names
 from softcmp.conversion import as_series
-from softcmp.errors import check_choice
+from softcmp.errors import SIDES, check_choice
 from softcmp.inputs.classification import as_classification
 from softcmp.inputs.labels import Labels
 from softcmp.inputs.names import as_index
@@ -17,7 +17,7 @@ from softcmp.inputs.pair import InputOptions, as_pair
 from softcmp.matching.objectives import OBJECTIVES
 from softcmp.matching.observations import disagreeing, matched_classes
 from softcmp.measures.request import as_text
-from softcmp.passes import ROLES, tally_inputs, warn_of_dropped
+from softcmp.passes import tally_inputs, warn_of_dropped
 from softcmp.report.reported import Reported
 from softcmp.results.matches import Matches
 from softcmp.tally.counting import tally_pair
@@ -122,7 +122,7 @@ def relabel(
     ['oak', 'oak', 'unmatched 8', 'pine']
     """
     check_choice("objective", objective, OBJECTIVES)
-    side = as_classification(candidate, ROLES[1])
+    side = as_classification(candidate, SIDES[1])
     side = side.in_class_order() if isinstance(side, Labels) else side
     tally = tally_pair(as_pair(reference, side, **options)).in_class_order()
     matched = matched_classes(tally, Legends(tally.legends.a, Legend.of(side)), objective)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from softcmp.arrays import Floats, in_threads
 from softcmp.errors import SoftcmpError, quoted, some, warn
-from softcmp.inputs.classification import as_array
+from softcmp.inputs.classification import as_array, as_dense
 from softcmp.inputs.pair import as_pair
 from softcmp.measures import diagnostics
 from softcmp.measures.request import as_generator
@@ -163,7 +163,7 @@ def _features(x: Any) -> tuple[Floats, pd.DataFrame | None]:
         raise SoftcmpError(
             f"x has shape {data.shape}, but needs a row of features for each observation."
         )
-    frame = pd.DataFrame(data.toarray() if hasattr(data, "toarray") else data).infer_objects()
+    frame = pd.DataFrame(as_dense(data)).infer_objects()
     if words := [name for name, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]:
         raise SoftcmpError(
             f"x has columns that are not numeric: {some(words)}. Move ids to the index, and leave "

@@ -6,11 +6,11 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from softcmp.errors import SoftcmpError, check_choice, some
+from softcmp.errors import SIDES, SoftcmpError, check_choice, some
 from softcmp.inputs.pair import Pair, as_groups, as_pair
 from softcmp.inputs.tables import as_table
 from softcmp.measures.request import Options, Request, input_options
-from softcmp.passes import ROLES, tally_if_dask
+from softcmp.passes import tally_if_dask
 from softcmp.report.reported import Reported
 from softcmp.results.findings import Findings, needs_of
 from softcmp.streams.groups import Grouped
@@ -177,9 +177,9 @@ def side_names(names: Any, reference: Any = None, candidate: Any = None) -> tupl
         ]
         names = [
             name if isinstance(name, str) and name else role
-            for name, role in zip(own, ROLES, strict=True)
+            for name, role in zip(own, SIDES, strict=True)
         ]
-        return ROLES if names[0] == names[1] else (names[0], names[1])
+        return SIDES if names[0] == names[1] else (names[0], names[1])
     if not isinstance(names, tuple | list) or len(names) != 2:
         raise SoftcmpError(f"names got {names!r}. Give two: the reference's and the candidate's.")
     return str(names[0]), str(names[1])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from softcmp.arrays import Floats, Integers, in_threads
 from softcmp.errors import SoftcmpError, check_choice
-from softcmp.inputs.classification import as_array, as_classification
+from softcmp.inputs.classification import as_array, as_classification, as_dense
 from softcmp.inputs.labels import Labels
 from softcmp.inputs.memberships import (
     ROW_SUMS,
@@ -174,7 +174,7 @@ def _as_matrix(data: Any) -> Labels | Memberships:
     """Here a single column of 0s and 1s is one class, as `labels_to_matrix` writes it."""
     data = as_array(data, "memberships")
     if data.ndim == 2 and data.shape[1] == 1:
-        data = data.toarray() if hasattr(data, "toarray") else data
+        data = as_dense(data)
         if pd.DataFrame(data).isin((0, 1)).all(axis=None):
             return (from_frame if isinstance(data, pd.DataFrame) else from_matrix)(
                 data, "memberships"

@@ -11,6 +11,9 @@ from collections.abc import Collection, Iterable
 from itertools import islice
 from types import FrameType
 
+#: What messages, options and results call the two classifications.
+SIDES = ("reference", "candidate")
+
 
 class SoftcmpError(ValueError):
     """Input that softcmp cannot give a trustworthy answer for.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from softcmp.comparison import Comparison, evaluate, side_names
-from softcmp.errors import SoftcmpError, check_choice, some
+from softcmp.errors import SIDES, SoftcmpError, check_choice, some
 from softcmp.files.formats import FilePath
-from softcmp.files.options import SIDES, ReadOptions, as_texts
+from softcmp.files.options import ReadOptions, as_texts
 from softcmp.inputs.alignment import ALIGN
 from softcmp.inputs.pair import InputOptions
 from softcmp.measures.request import Request, input_options

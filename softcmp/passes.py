@@ -15,8 +15,6 @@ from softcmp.tally.counting import tally_pair
 from softcmp.tally.sums import Sum
 from softcmp.tally.tally import Tally
 
-ROLES = ("reference", "candidate")
-
 
 def tally_inputs(
     a: Any,

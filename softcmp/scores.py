@@ -6,11 +6,11 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from softcmp.errors import warn
+from softcmp.errors import SIDES, warn
 from softcmp.measures.purity import each_purity
 from softcmp.measures.registry import find_measure
 from softcmp.measures.request import Options, Request, input_options
-from softcmp.passes import ROLES, tally_inputs, warn_of_dropped
+from softcmp.passes import tally_inputs, warn_of_dropped
 from softcmp.tally.tally import Tally
 
 
@@ -41,7 +41,7 @@ def _evaluate(
 ) -> tuple[list[float], Tally]:
     request = Request.of(keys, options) if options else _plain_request(keys)
     rules = input_options(options)
-    tally = tally_inputs(reference, candidate, request.needs, ROLES, rules, request=request)
+    tally = tally_inputs(reference, candidate, request.needs, SIDES, rules, request=request)
     warn_of_dropped(tally)
     values, notes, _ = request.evaluate(tally)
     for note in notes:

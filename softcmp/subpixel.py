@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from softcmp.errors import SoftcmpError, warn
+from softcmp.errors import SIDES, SoftcmpError, warn
 from softcmp.inputs.pair import InputOptions
 from softcmp.measures.accuracy import NO_SHARED_NAME, ByName, doubt
 from softcmp.measures.subpixel import LOWER, UPPER, kappa_interval
-from softcmp.passes import ROLES, tally_inputs, warn_of_dropped
+from softcmp.passes import tally_inputs, warn_of_dropped
 from softcmp.tally.placing import place
 from softcmp.tally.sums import COMPOSITE
 from softcmp.tally.table import Table
@@ -72,7 +72,7 @@ def subpixel_confusion(
     >>> [round(value, 4) for value in sc.subpixel_confusion(ground, mapped).kappa]
     [0.7778, 0.2222]
     """
-    tally = tally_inputs(reference, candidate, (LOWER, UPPER, COMPOSITE), ROLES, options)
+    tally = tally_inputs(reference, candidate, (LOWER, UPPER, COMPOSITE), SIDES, options)
     tally = tally.in_class_order()
     legends = tally.legends
     if not len(legends.shared[0]):
@@ -84,7 +84,7 @@ def subpixel_confusion(
     if reason := doubt(tally):
         warn(f"subpixel_confusion goes by name, but {reason}.")
     names = legends.union_names()
-    axes = names.rename(ROLES[0]), names.rename(ROLES[1])
+    axes = names.rename(SIDES[0]), names.rename(SIDES[1])
     least, most = (
         pd.DataFrame(
             Table.of(place(tally.table_by(bound).dense(), *legends.in_union)).dense(), *axes

@@ -10,8 +10,7 @@ import softcmp as sc
 from softcmp.cli import options
 from softcmp.cli.messages import say
 from softcmp.cli.options import Given
-from softcmp.errors import SoftcmpError
-from softcmp.files.options import SIDES
+from softcmp.errors import SIDES, SoftcmpError
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from softcmp.cli.messages import say
 from softcmp.cli.options import Given, read_options
+from softcmp.errors import SIDES
 from softcmp.file_comparison import Files, Opened
-from softcmp.files.options import SIDES
 
 
 class Inputs(NamedTuple):

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from softcmp.files.options import KINDS, LETTER_CASES, SIDES, ReadOptions, split_names
+from softcmp.errors import SIDES
+from softcmp.files.options import KINDS, LETTER_CASES, ReadOptions, split_names
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]  # a command's options, by name

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from softcmp.errors import SoftcmpError, some
 from softcmp.files.cells import parse_number
+from softcmp.inputs.memberships import SCALES, TOLERANCE
 
 
 def _words(words: str) -> frozenset[str]:
@@ -155,11 +156,11 @@ def row_total(values: NDArray[np.float64]) -> tuple[float, float]:
     """
     sums = np.nansum(values, axis=1)
     sums = sums[(sums != 0) & np.isfinite(sums)]
-    for total in (1, 100, 255, 1000, 10000):
+    for total in SCALES:
         errors = np.abs(sums / total - 1)
-        near = errors <= 0.05
+        near = errors <= TOLERANCE
         if near.sum() * 3 >= len(sums) * 2 > 0:
-            return total, float(np.minimum(errors, 0.05).mean())
+            return total, float(np.minimum(errors, TOLERANCE).mean())
     return math.nan, math.inf
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from softcmp.errors import SoftcmpError, check_choice
 
-SIDES = ("reference", "candidate")
 KINDS = ("labels", "memberships", "transposed", "long")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
 LETTER_CASES = ("check", "keep", "merge")

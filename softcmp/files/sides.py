@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from softcmp.errors import SoftcmpError, some
+from softcmp.errors import SIDES, SoftcmpError, some
 from softcmp.files.blocks import Block
 from softcmp.files.columns import words_of
 from softcmp.files.formats import open_source
 from softcmp.files.keys import on_shared_ids
 from softcmp.files.naming import Origin, short_names
-from softcmp.files.options import SIDES, ReadOptions, about
+from softcmp.files.options import ReadOptions, about
 from softcmp.files.pairing import settle
 from softcmp.files.reading import ClassificationFile, Reading, open_classifications
 

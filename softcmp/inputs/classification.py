@@ -24,10 +24,10 @@ def as_classification(data: Any, argument: str, *, surely_labels: bool = False) 
         return data
     data = as_array(data, argument)
     if data.ndim == 2 and data.shape[1] == 1:
-        data = data.iloc[:, 0] if isinstance(data, pd.DataFrame) else _dense(data)[:, 0]
+        data = data.iloc[:, 0] if isinstance(data, pd.DataFrame) else as_dense(data)[:, 0]
     if data.ndim == 1:
         values, ids = (
-            (_values(data), data.index) if isinstance(data, pd.Series) else (_dense(data), None)
+            (_values(data), data.index) if isinstance(data, pd.Series) else (as_dense(data), None)
         )
         labels = encode(values, argument, ids)
         return labels if surely_labels or values.dtype.kind in "iu" else plausible(labels)
@@ -76,6 +76,11 @@ def as_array(data: Any, argument: str) -> Any:
     return _from_list(data if isinstance(data, list) else list(data), argument)
 
 
+def as_dense(data: Any) -> Any:
+    """Fill in a sparse matrix, and leave any other container as it is."""
+    return data.toarray() if hasattr(data, "toarray") else data
+
+
 def is_dask(data: Any) -> bool:
     """Tell whether Dask holds the data, without importing it."""
     return hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None
@@ -86,10 +91,6 @@ def _values(series: pd.Series) -> Any:
         return _from_arrow(pa.array(series.array))
     plain = isinstance(series.dtype, np.dtype | pd.SparseDtype)
     return series.to_numpy() if plain else series.array
-
-
-def _dense(data: Any) -> Any:
-    return data.toarray() if hasattr(data, "toarray") else data
 
 
 def _from_arrow(data: Any) -> Any:

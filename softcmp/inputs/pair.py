@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from softcmp.arrays import Integers, Mask
-from softcmp.errors import SoftcmpError, check_choice
+from softcmp.errors import SIDES, SoftcmpError, check_choice
 from softcmp.inputs.alignment import align_rows
 from softcmp.inputs.classification import Classification, as_classification
 from softcmp.inputs.labels import Labels
@@ -68,7 +68,7 @@ class Pair:
 def as_pair(
     a: Any,
     b: Any,
-    arguments: tuple[str, str] = ("reference", "candidate"),
+    arguments: tuple[str, str] = SIDES,
     grouping: Labels | None = None,
     **options: Unpack[InputOptions],
 ) -> Pair:
@@ -99,26 +99,24 @@ def as_pairs(
     together = [[reference] for reference in references] if how == "inner" else [references]
     pairs = []
     for some_references in together:
-        sides = len(some_references) + len(candidates)
+        first_candidate = len(some_references)
+        sides = first_candidate + len(candidates)
         parts: list[Any] = [*some_references, *candidates, *extras.values()]
         parts, (ids, unmatched, joined) = align_rows(parts, how, sides)
-        aligned, others = (
-            dict(zip(extras, parts[sides:], strict=True)),
-            parts[len(some_references) : sides],
-        )
+        others = parts[first_candidate:sides]
+        aligned = dict(zip(extras, parts[sides:], strict=True))
         if unmatched and "counts" in extras:
             unmatched = _counted(unmatched, extras["counts"], aligned["counts"])
-        shared = (
-            _in_all(others) if len(others) > 1 else None,
-            row_sums,
-            ids,
-            unmatched,
-            joined,
-            absent,
-        )
-        pairs += [
-            [Pair(a, b, *shared, **aligned) for b in others] for a in parts[: len(some_references)]
-        ]
+        shared = {
+            "allowed": _in_all(others) if len(others) > 1 else None,
+            "row_sums": row_sums,
+            "ids": ids,
+            "unmatched": unmatched,
+            "joined": joined,
+            "absent": absent,
+            **aligned,
+        }
+        pairs += [[Pair(a, b, **shared) for b in others] for a in parts[:first_candidate]]
     return pairs
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from softcmp.errors import SoftcmpError, quoted, some
-from softcmp.inputs.classification import as_array
+from softcmp.inputs.classification import as_array, as_dense
 from softcmp.inputs.names import is_default
 
 _TOTALS = {"total", "totals", "sum", "all", "grand total", "row total", "column total"}
@@ -20,7 +20,7 @@ def as_table(data: Any, argument: str = "table") -> pd.DataFrame:
             f"{argument} has shape {data.shape}, but a confusion matrix has two dimensions. Make "
             "one from two classifications with get_conf_mat."
         )
-    table = pd.DataFrame(data.toarray() if hasattr(data, "toarray") else data)
+    table = pd.DataFrame(as_dense(data))
     try:
         values = table.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError):

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from softcmp.arrays import Floats, Integers
 from softcmp.errors import SoftcmpError, some
 from softcmp.inputs.alignment import align_rows
-from softcmp.inputs.classification import Classification, as_array, as_classification
+from softcmp.inputs.classification import Classification, as_array, as_classification, as_dense
 from softcmp.inputs.labels import Labels
 from softcmp.inputs.pair import Pair, leave_out
 from softcmp.plot.colours import DISTINCT, GREY, PALETTE, following, in_turn, matched
@@ -127,7 +127,7 @@ def _plane(data: Any) -> tuple[Floats, list[Hashable], pd.Index | None]:
     """Give the points' two coordinates (NaN where a value is missing), their names and the ids."""
     data = as_array(data, "data")
     try:
-        frame = pd.DataFrame(data.toarray() if hasattr(data, "toarray") else data)
+        frame = pd.DataFrame(as_dense(data))
         values = frame.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError):
         raise SoftcmpError(

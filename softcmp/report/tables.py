@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from softcmp.errors import SIDES
 from softcmp.measures.record import Measure
 from softcmp.measures.registry import MEASURES
 from softcmp.report.layout import number, visible
@@ -91,7 +92,7 @@ def accuracy(frame: pd.DataFrame, most: int) -> Listing:
 def fuzziness(findings: Findings) -> Listing:
     """Judge each soft side alone."""
     sides, judged = (
-        dict(zip(("reference", "candidate"), findings.names, strict=True)),
+        dict(zip(SIDES, findings.names, strict=True)),
         findings.diagnostics,
     )
     columns = [

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from rich.cells import cell_len
 
+from softcmp.errors import SIDES
 from softcmp.measures.registry import MEASURES
 from softcmp.report import words
 from softcmp.report.confusion import confusion_lines
@@ -197,7 +198,7 @@ def _accuracy(findings: Findings) -> list[str]:
 
 
 def _fuzziness(findings: Findings) -> list[str]:
-    names = dict(zip(("reference", "candidate"), findings.names, strict=True))
+    names = dict(zip(SIDES, findings.names, strict=True))
     rows = [
         (
             names[role],

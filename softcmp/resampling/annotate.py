@@ -60,9 +60,9 @@ def counted_rows(tally: Tally) -> Pair:
 def gaps_to_best(board: Standings[Any], request: Request, n_resamples: int) -> pd.DataFrame | None:
     """Give paired intervals for each reference's best candidate less each other candidate."""
     request = replace(request, keys=(board.rank_by,))
-    gaps = {}
+    best_of, gaps = board.best_candidate, {}
     for (reference, candidate), entry in board.comparisons.items():
-        best = board.best_candidate[reference]
+        best = best_of[reference]
         if (
             best != candidate
             and entry.intervals is not None

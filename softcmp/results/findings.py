@@ -7,7 +7,7 @@ from typing import Any, Self
 import pandas as pd
 
 from softcmp.arrays import lazy
-from softcmp.errors import SoftcmpError, quoted
+from softcmp.errors import SIDES, SoftcmpError, quoted
 from softcmp.matching.correspondence import counterparts
 from softcmp.measures import diagnostics
 from softcmp.measures.accuracy import NO_SHARED_NAME, by_name
@@ -60,7 +60,7 @@ class Findings:
         tally = tally.in_class_order()
         values, notes, errors = request.evaluate(tally)
         judged, hardened = {}, None
-        for side, role in enumerate(("reference", "candidate")):
+        for side, role in enumerate(SIDES):
             if (tally.legends.a, tally.legends.b)[side].soft:
                 judged[role] = diagnostics.diagnose(tally, side)
                 notes += judged[role].warnings(quoted(names[side]))

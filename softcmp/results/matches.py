@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from softcmp.arrays import Floats, Integers, lazy
+from softcmp.errors import SIDES
 from softcmp.matching import objectives
 from softcmp.matching.hierarchy import scores_between
 from softcmp.measures.assignment import best_in_each
@@ -46,7 +47,7 @@ class Pairing:
     def to_dict(self) -> dict[str, Any]:
         """Give the matching as strict JSON values."""
         entry: dict[str, Any] = plain({**vars(self), "pairs": None})
-        return entry | {"pairs": rows_of(self.pairs, ("reference", "candidate"))}
+        return entry | {"pairs": rows_of(self.pairs, SIDES)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
